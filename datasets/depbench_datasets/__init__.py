@@ -1,0 +1,1 @@
+"""Small, openly licensed data sets."""

@@ -1,0 +1,62 @@
+"""Benchmarks, tests and notebook panels for dependence detection."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that importing depbench costs nothing.
+_HOMES = {
+    "Count": "core.detector",
+    "Detector": "core.detector",
+    "InputError": "core.errors",
+    "NotApplicable": "core.errors",
+    "Pairs": "core.detector",
+    "Range": "core.parameters",
+    "Results": "results.results",
+    "Sample": "core.scenario",
+    "Scenario": "core.scenario",
+    "Study": "harness.study",
+    "Truth": "core.scenario",
+    "detector": "core.decorators",
+    "estimate_order": "inference.order",
+    "hookimpl": "core.hooks",
+    "independence_test": "inference.independence",
+    "load": "results.results",
+    "scenario": "core.decorators",
+    "screen": "inference.screening",
+    "statistic": "inference.independence",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from depbench.core.decorators import detector as detector
+    from depbench.core.decorators import scenario as scenario
+    from depbench.core.detector import Count as Count
+    from depbench.core.detector import Detector as Detector
+    from depbench.core.detector import Pairs as Pairs
+    from depbench.core.errors import InputError as InputError
+    from depbench.core.errors import NotApplicable as NotApplicable
+    from depbench.core.hooks import hookimpl as hookimpl
+    from depbench.core.parameters import Range as Range
+    from depbench.core.scenario import Sample as Sample
+    from depbench.core.scenario import Scenario as Scenario
+    from depbench.core.scenario import Truth as Truth
+    from depbench.harness.study import Study as Study
+    from depbench.inference.independence import independence_test as independence_test
+    from depbench.inference.independence import statistic as statistic
+    from depbench.inference.order import estimate_order as estimate_order
+    from depbench.inference.screening import screen as screen
+    from depbench.results.results import Results as Results
+    from depbench.results.results import load as load
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'depbench' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"depbench.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

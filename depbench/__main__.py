@@ -1,0 +1,3 @@
+from depbench.cli import main
+
+main()

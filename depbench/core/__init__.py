@@ -1,0 +1,1 @@
+"""Contracts, plugin registry, selectors and input validation."""

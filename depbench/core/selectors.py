@@ -1,0 +1,108 @@
+"""Selectors: ``name[param=value,...]``, parsed and never evaluated."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from depbench.core.errors import InputError
+
+Value: TypeAlias = "bool | int | float | str | tuple[Value, ...] | None"
+Setting: TypeAlias = "Value | list[Value]"
+"""One value, or a list of values that is a grid axis."""
+
+_SELECTOR = re.compile(r"((?:.*\.py:)?[^\[\]]+?)\s*(?:\[(.*)\])?", re.DOTALL)
+_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\s\[\](),="']+|\S""")
+_WORD = re.compile(r"""[^\s\[\](),="']+""")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_CONSTANTS = {"true": True, "false": False, "none": None}
+_DEEPEST = 8
+
+
+def parse(selector: str) -> tuple[str, dict[str, Setting]]:
+    """Split a selector into its name and its settings."""
+    try:
+        if not (match := _SELECTOR.fullmatch(selector.strip())):
+            raise ValueError("its brackets do not match" if selector.strip() else "it is empty")
+        return match[1], _settings(deque([*_TOKEN.findall(match[2] or ""), "]", ""]))
+    except ValueError as error:
+        raise InputError(
+            f"Cannot read the selector {selector!r}: {error}. "
+            "Write name[param=value,...], with [1,2] for a grid axis and (1,2) for a vector."
+        ) from None
+
+
+def spell(name: str, settings: Mapping[str, Setting]) -> str:
+    """The selector that parses to this name and these settings."""
+    inner = ",".join(f"{key}={spell_value(value)}" for key, value in settings.items())
+    return f"{name}[{inner}]" if inner else name
+
+
+def spell_value(value: Setting) -> str:
+    """One spelling for each value: 1 and 1.0 are both ``1``."""
+    if isinstance(value, list | tuple):
+        inner = ",".join(map(spell_value, value))
+        return f"[{inner}]" if isinstance(value, list) else f"({inner})"
+    if isinstance(value, str):
+        bare = _WORD.fullmatch(value) and _scalar(value) == value
+        return value if bare else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return repr(value).lower()
+
+
+def _settings(tokens: deque[str]) -> dict[str, Setting]:
+    settings: dict[str, Setting] = {}
+    while tokens[0] != "]":
+        key = tokens.popleft()
+        if not key.isidentifier() or tokens.popleft() != "=":
+            raise ValueError(f"expected param=value at {key!r}")
+        if key in settings:
+            raise ValueError(f"{key} is given twice")
+        settings[key] = _items(tokens, "]", 0) if tokens[0] == "[" else _value(tokens, 0)
+        _separator(tokens, "]")
+    if len(tokens) != 2:
+        raise ValueError("its brackets do not match")
+    return settings
+
+
+def _items(tokens: deque[str], closing: str, depth: int) -> list[Value]:
+    tokens.popleft()
+    items = []
+    while tokens[0] != closing:
+        items.append(_value(tokens, depth + 1))
+        _separator(tokens, closing)
+    tokens.popleft()
+    return items
+
+
+def _separator(tokens: deque[str], closing: str) -> None:
+    if tokens[0] == ",":
+        tokens.popleft()
+    elif not tokens[0]:
+        raise ValueError("its brackets do not match")
+    elif tokens[0] != closing:
+        raise ValueError(f"expected ',' or {closing!r} before {tokens[0]!r}")
+
+
+def _value(tokens: deque[str], depth: int) -> Value:
+    if tokens[0] == "(" and depth < _DEEPEST:
+        return tuple(_items(tokens, ")", depth))
+    token = tokens.popleft()
+    if len(token) > 1 and token[0] in "'\"":
+        return json.loads(token) if token[0] == '"' and _is_json(token) else token[1:-1]
+    if not _WORD.fullmatch(token):
+        raise ValueError(f"expected a value at {token!r}")
+    return _scalar(token)
+
+
+def _is_json(token: str) -> bool:
+    """Whether every backslash is an escape, which those of a Windows path are not."""
+    return "\\" not in re.sub(r'\\["\\nrt]', "", token)
+
+
+def _scalar(word: str) -> Value:
+    if _NUMBER.fullmatch(word):
+        return int(word) if word.lstrip("+-").isdigit() else float(word)
+    return _CONSTANTS.get(word.lower(), word)

@@ -1,0 +1,68 @@
+"""The two tasks, and everything in which they differ."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from depbench.core.errors import unknown
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    hypotheses: tuple[str, ...]
+    """The samples drawn for each trial."""
+    output: str
+    """What a detector returns, and the name of its variable in the results."""
+    read: Callable[[Any], float]
+    """Turns what a detector returned into a number, or raises with the reason."""
+    scores: tuple[str, ...]
+    """The scores that judge a detector; the first is the default."""
+    default_detector: str
+    needs_true_order: bool = False
+
+
+def _read_statistic(output: Any) -> float:
+    if isinstance(output, np.ndarray) and output.size == 1:
+        output = output.item()
+    if not isinstance(output, float | Real | np.bool_):
+        raise TypeError(f"the detector returned {type(output).__name__}, not a real number")
+    if output != output:
+        raise ValueError("the detector returned NaN")
+    return float(output)
+
+
+def _read_order(output: Any) -> float:
+    order = _read_statistic(getattr(output, "order", output))
+    if order < 0 or not order.is_integer():
+        raise ValueError(f"the detector returned {order:g}, not a count")
+    return order
+
+
+INDEPENDENCE = Task(
+    name="independence",
+    hypotheses=("null", "dependent"),
+    output="statistic",
+    read=_read_statistic,
+    scores=("power", "auc", "pvalue_size", "pvalue_power"),
+    default_detector="dcor",
+)
+ORDER = Task(
+    name="order",
+    hypotheses=("dependent",),
+    output="order",
+    read=_read_order,
+    scores=("exact", "over", "under", "mean_error", "mean_absolute_error", "false_alarm"),
+    default_detector="pca_cca3",
+    needs_true_order=True,
+)
+TASKS = {task.name: task for task in (INDEPENDENCE, ORDER)}
+
+
+def task_named(name: str) -> Task:
+    if name not in TASKS:
+        raise unknown("task", name, TASKS)
+    return TASKS[name]

@@ -1,0 +1,124 @@
+"""The public boundary: whatever users pass becomes finite, read-only 2-D floats."""
+
+from numbers import Integral, Number
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from depbench.core.errors import InputError
+
+Array: TypeAlias = NDArray[Any]
+
+
+def as_sample(x: Any, y: Any) -> tuple[Array, Array]:
+    """Two views with the same rows."""
+    first, second = as_view(x, "x"), as_view(y, "y")
+    if len(first) != len(second):
+        raise InputError(
+            f"x has {len(first):,} rows and y has {len(second):,}. "
+            "Rows are paired samples, so both need the same number."
+        )
+    _check_row_labels(x, y)
+    return first, second
+
+
+def as_view(data: Any, name: str, *, allow_missing: bool = False) -> Array:
+    """One variable or data set as an array of shape (n, dim); missing values become NaN."""
+    if hasattr(data, "columns") and len(set(map(str, data.dtypes))) > 1:
+        # A common type would round large integers, or turn every number into an object.
+        columns = [_as_numbers(column, f"{name}[{key!r}]") for key, column in data.items()]
+        array = np.column_stack(columns)
+    else:
+        array = _as_numbers(data, name)
+    if array.ndim not in (1, 2) or array.size == 0:
+        raise InputError(
+            f"{name} has shape {np.shape(data)}; it needs at least one row, and shape (n,) or "
+            "(n, columns) with a sample in each row."
+        )
+    array = np.ascontiguousarray(array.reshape(len(array), -1))
+    if (bad := np.isinf(array) if allow_missing else ~np.isfinite(array)).any():
+        row, column = np.argwhere(bad)[0]
+        what = "a missing value (NaN)" if np.isnan(array[row, column]) else "an infinite value"
+        where = f"row {row}" + (f", column {column}" if array.shape[1] > 1 else "")
+        raise InputError(
+            f"{name} has {what} in {where} (counting from 0). Drop or fill such rows first."
+        )
+    return read_only(array)
+
+
+def as_generator(rng: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"rng={rng!r} is not a non-negative whole number, a NumPy Generator or None."
+        ) from None
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written to; the caller's own array stays as it was."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _as_numbers(data: Any, name: str) -> Array:
+    if np.ma.isMaskedArray(data):
+        return np.where(np.ma.getmaskarray(data), np.nan, _as_numbers(data.data, name))
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        raise InputError(f"The rows of {name} do not all have the same length.") from None
+    if array.ndim == 0 or array.size == 0:
+        return np.empty(0)
+    kind = array.dtype.kind
+    if kind in "mM":
+        missing = np.isnat(array)
+        ticks = np.where(missing, array[~missing][:1].view(np.int64).sum(), array.view(np.int64))
+        return np.where(missing, np.nan, _from_integers(ticks))
+    if kind in "iu":
+        return _from_integers(array)
+    if kind in "bfc":
+        return array.astype(np.complex128 if kind == "c" else np.float64, copy=False)
+    return _from_objects(np.asarray(data, dtype=object), name)
+
+
+def _from_integers(array: Array) -> Array:
+    """Floats hold 53 bits, so larger integers (time stamps) are counted from their least."""
+    if max(-int(array.min()), int(array.max())) > 2**53:
+        array = array - array.min(axis=0)
+        if array.dtype.kind == "i":  # The difference may have wrapped around, but fits unsigned.
+            array = array.view(np.uint64)
+    return array.astype(np.float64)
+
+
+def _from_objects(array: Array, name: str) -> Array:
+    import pandas as pd
+
+    missing = pd.isna(array)
+    if pd.api.types.infer_dtype(array[~missing]) in ("datetime", "date"):
+        times = pd.to_datetime(array.ravel(), utc=True).tz_localize(None)
+        return _as_numbers(times.to_numpy().reshape(array.shape), name)
+    for index, value in np.ndenumerate(array):
+        if not missing[index] and not isinstance(value, Number | np.bool_):
+            what = "the text" if isinstance(value, str) else "the object"
+            raise InputError(
+                f"{name} has {what} {value!r} in row {index[0]} (counting from 0); "
+                "only numbers can be analysed."
+            )
+    if all(isinstance(value, Integral) for value in array.flat):
+        return _from_integers(array)
+    numbers = np.where(missing, np.nan, array).astype(np.complex128)
+    return numbers if numbers.imag.any() else numbers.real
+
+
+def _check_row_labels(x: Any, y: Any) -> None:
+    """Refuse pandas objects whose labels pair the rows otherwise than their positions do."""
+    if not (hasattr(x, "iloc") and hasattr(y, "iloc")) or x.index.equals(y.index):
+        return
+    if x.index.isin(y.index).all() and y.index.isin(x.index).all():
+        raise InputError(
+            "x and y have the same row labels in a different order. Pass y.loc[x.index] to pair "
+            "the rows by label, or y.to_numpy() to pair them by position."
+        )

@@ -1,0 +1,9 @@
+"""The built-in detectors, one file per method."""
+
+from depbench.core.detector import Detector
+from depbench.core.hooks import defined_in, hookimpl
+
+
+@hookimpl
+def depbench_detectors() -> list[Detector]:
+    return defined_in(__name__, Detector)

@@ -1,0 +1,1 @@
+"""Detectors that score how dependent a sample is."""

@@ -1,0 +1,1 @@
+"""Detectors that count the components correlated between two data sets."""

@@ -1,0 +1,1 @@
+"""Studies: planning, execution and the store."""

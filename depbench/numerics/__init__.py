@@ -1,0 +1,1 @@
+"""Array kernels shared by detectors."""

@@ -1,0 +1,68 @@
+"""Kernels that numba compiles on first use and caches on disk."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial, update_wrapper
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Kernel:
+    """Stands in for a numba dispatcher, so that defining a kernel does not import numba."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        self.options = {"nogil": True, "error_model": "numpy", **options}
+
+    def __call__(self, *args: Any) -> Any:
+        return self.dispatcher(*args)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What numba reads when one kernel calls another."""
+        return self.dispatcher._numba_type_
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        import numba
+        from numba.core.caching import FunctionCache
+
+        stamp = hashlib.sha256(b"".join(self._sources(set()))).hexdigest()
+
+        # numba's own key misses an edit to a kernel or a constant in another file.
+        class Cache(FunctionCache):
+            def _index_key(self, signature: Any, codegen: Any) -> Any:
+                return super()._index_key(signature, codegen), stamp
+
+        dispatcher = numba.njit(**self.options)(self.function)
+        with suppress(RuntimeError):  # No folder is writable: compile in every process.
+            dispatcher._cache = Cache(self.function)
+        return dispatcher
+
+    def _sources(self, seen: set["_Kernel"]) -> list[bytes]:
+        """The files and constants of this kernel and of every kernel that it calls."""
+        seen.add(self)
+        sources = [Path(inspect.getfile(self.function)).read_bytes(), repr(self.options).encode()]
+        for name in self.function.__code__.co_names:
+            value = self.function.__globals__.get(name)
+            if isinstance(value, _Kernel) and value not in seen:
+                sources += value._sources(seen)
+            elif isinstance(value, int | float | tuple):
+                sources.append(repr(value).encode())
+        return sources
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]:
+    """``numba.njit``, deferred to the first call. Kernels release the GIL."""
+    if function is None:
+        return cast(Callable[[F], F], partial(_Kernel, **options))
+    return cast(F, _Kernel(function))

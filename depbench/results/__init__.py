@@ -1,0 +1,1 @@
+"""The result format, scores with their intervals, and ranking."""

@@ -1,0 +1,16 @@
+"""The built-in scenarios, one file per family, and the built-in suites."""
+
+from pathlib import Path
+
+from depbench.core.hooks import defined_in, hookimpl
+from depbench.core.scenario import Scenario
+
+
+@hookimpl
+def depbench_scenarios() -> list[Scenario]:
+    return defined_in(__name__, Scenario)
+
+
+@hookimpl
+def depbench_suites() -> list[Path]:
+    return sorted(Path(__file__).with_name("suites").glob("*.toml"))
