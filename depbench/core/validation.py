@@ -1,19 +1,21 @@
 """The public boundary: whatever users pass becomes finite, read-only 2-D floats."""
 
 from numbers import Integral, Number
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from depbench.core.errors import InputError
+from depbench.core.errors import InputError, unknown
 
 Array: TypeAlias = NDArray[Any]
+NanPolicy: TypeAlias = Literal["raise", "omit"]
 
 
-def as_sample(x: Any, y: Any) -> tuple[Array, Array]:
+def as_sample(x: Any, y: Any, *, allow_missing: bool = False) -> tuple[Array, Array]:
     """Two views with the same rows."""
-    first, second = as_view(x, "x"), as_view(y, "y")
+    first = as_view(x, "x", allow_missing=allow_missing)
+    second = as_view(y, "y", allow_missing=allow_missing)
     if len(first) != len(second):
         raise InputError(
             f"x has {len(first):,} rows and y has {len(second):,}. "
@@ -21,6 +23,19 @@ def as_sample(x: Any, y: Any) -> tuple[Array, Array]:
         )
     _check_row_labels(x, y)
     return first, second
+
+
+def complete_sample(x: Any, y: Any, nan_policy: NanPolicy) -> tuple[Array, Array, int]:
+    """Two views without missing values, and the number of rows that were dropped to get them."""
+    if nan_policy not in get_args(NanPolicy):
+        raise unknown("nan_policy", nan_policy, get_args(NanPolicy))
+    x, y = as_sample(x, y, allow_missing=nan_policy == "omit")
+    if nan_policy == "raise":
+        return x, y, 0
+    missing = np.isnan(x).any(axis=1) | np.isnan(y).any(axis=1)
+    if missing.all():
+        raise InputError(f"Each of the {len(x):,} rows has a missing value in x or in y.")
+    return read_only(x[~missing]), read_only(y[~missing]), int(missing.sum())
 
 
 def as_view(data: Any, name: str, *, allow_missing: bool = False) -> Array:
@@ -39,10 +54,12 @@ def as_view(data: Any, name: str, *, allow_missing: bool = False) -> Array:
     array = np.ascontiguousarray(array.reshape(len(array), -1))
     if (bad := np.isinf(array) if allow_missing else ~np.isfinite(array)).any():
         row, column = np.argwhere(bad)[0]
-        what = "a missing value (NaN)" if np.isnan(array[row, column]) else "an infinite value"
+        missing = not np.isinf(array[row, column])
+        what = "a missing value (NaN)" if missing else "an infinite value"
+        option = ', or pass nan_policy="omit"' if missing else ""
         where = f"row {row}" + (f", column {column}" if array.shape[1] > 1 else "")
         raise InputError(
-            f"{name} has {what} in {where} (counting from 0). Drop or fill such rows first."
+            f"{name} has {what} in {where} (counting from 0). Drop or fill such rows first{option}."
         )
     return read_only(array)
 
@@ -54,6 +71,13 @@ def as_generator(rng: Any) -> np.random.Generator:
         raise InputError(
             f"rng={rng!r} is not a non-negative whole number, a NumPy Generator or None."
         ) from None
+
+
+def as_count(value: Any, name: str, low: int, high: int) -> int:
+    """An option that must be a whole number from ``low`` to ``high``."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name}={value!r} is not a whole number from {low:,} to {high:,}.")
+    return int(value)
 
 
 def read_only(array: Array) -> Array:

@@ -1,0 +1,226 @@
+"""The statistic and the p-value of one sample."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
+
+import numpy as np
+
+from depbench.core.detector import Detector, Pairs
+from depbench.core.errors import NotApplicable, unknown
+from depbench.core.progress import Progress
+from depbench.core.resolve import Entry, detector_for
+from depbench.core.tasks import INDEPENDENCE
+from depbench.core.validation import (
+    Array,
+    NanPolicy,
+    as_count,
+    as_generator,
+    complete_sample,
+    read_only,
+)
+from depbench.inference import calls, permutation
+from depbench.inference.permutation import Permutations, RankPermutations, is_constant, is_untied
+from depbench.inference.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Method = Literal["auto", "permutation", "analytic"]
+MAX_RESAMPLES = 10**7
+_LARGEST_KEPT_TABLE = 10**5
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class IndependenceResult(Result):
+    statistic: float
+    pvalue: float
+    method: str
+    """What made the p-value: permutation, exact, null table, analytic or constant."""
+    n_resamples: int
+    null: Array
+    """The statistics that the observed one was compared with; empty if there were none."""
+    x: Array
+    y: Array
+    names: tuple[str, str]
+
+    title: ClassVar[str] = "Independence test"
+    _for_plots: ClassVar[tuple[str, ...]] = ("null", "x", "y", "names")
+
+    def plot(self) -> "Figure":
+        """The data beside the null distribution."""
+        from depbench.views.inference import independence_figure
+
+        return independence_figure(self)
+
+    def _findings(self) -> dict[str, str]:
+        count = self.n_resamples
+        how = {
+            "permutation": f"{count:,} random permutations",
+            "exact": f"exact, over all {count + 1:,} permutations",
+            "null table": f"null table of {count:,} permutations of untied ranks",
+            "analytic": "analytic, the detector's own",
+            "constant": "none needed, since a variable is constant",
+        }
+        at_floor = count and self.pvalue == 1 / (count + 1)
+        floor = " (the least that this many permutations can give)" if at_floor else ""
+        return {
+            "statistic": f"{self.statistic:.6g}",
+            "p-value": f"{self.pvalue:.3g}{floor}",
+            "method": how[self.method],
+        }
+
+
+def statistic(
+    x: Any,
+    y: Any,
+    detector: Entry | None = None,
+    *,
+    nan_policy: NanPolicy = "raise",
+    rng: Any = None,
+) -> float:
+    """How dependent x and y are, by the detector's measure; 0 if either is constant.
+
+    The arguments are those of `independence_test`.
+    """
+    chosen = detector_for(INDEPENDENCE, detector)
+    x, y, _ = complete_sample(x, y, nan_policy)
+    chosen.admit(x, y)
+    generator = as_generator(rng) if chosen.random or rng is not None else None
+    if is_constant(x) or is_constant(y):
+        return 0.0
+    return chosen.task.read(calls.output(chosen, x, y, generator))
+
+
+def independence_test(
+    x: Any,
+    y: Any,
+    detector: Entry | None = None,
+    *,
+    n_resamples: int = 999,
+    method: Method = "auto",
+    nan_policy: NanPolicy = "raise",
+    rng: Any = None,
+    progress: bool = True,
+) -> IndependenceResult:
+    """Test whether x and y are independent.
+
+    Parameters
+    ----------
+    x, y : arrays, lists, pandas or xarray objects of shape (n,) or (n, columns)
+        Rows are samples.
+    detector : selector, detector or function, optional
+    n_resamples : int
+        The number B of permutations. The p-value is (1 + b) / (1 + B), where b of them score at
+        least as high as the data, within rounding.
+    method : "auto", "permutation" or "analytic"
+        "analytic" is the detector's own p-value. "auto" permutes, unless there are more rows than
+        the detector's ``pvalue_above``.
+    nan_policy : "raise" or "omit"
+        "omit" drops the rows that have a missing value, and counts them.
+    rng : int or Generator, optional
+        The same seed gives the same result.
+    progress : bool
+        Show a progress bar if the test takes more than a second.
+    """
+    chosen = detector_for(INDEPENDENCE, detector)
+    if method not in get_args(Method):
+        raise unknown("method", method, get_args(Method))
+    if method == "analytic" and chosen.pvalue is None:
+        raise NotApplicable(f"{chosen.name} has no p-value of its own; use permutations.")
+    size = as_count(n_resamples, "n_resamples", 1, MAX_RESAMPLES)
+    names = _name(x, "x"), _name(y, "y")
+    x, y, dropped = complete_sample(x, y, nan_policy)
+    chosen.admit(x, y)
+    generator = as_generator(rng)
+
+    null = np.empty(0)
+    if is_constant(x) or is_constant(y):
+        observed, pvalue, used = 0.0, 1.0, "constant"
+    elif method == "analytic" or (method == "auto" and calls.prefers_own_pvalue(chosen, len(x))):
+        observed = chosen.task.read(calls.output(chosen, x, y, generator))
+        pvalue, used = calls.own_pvalue(chosen, x, y, observed, generator), "analytic"
+    else:
+        observed, null, used = _permute(chosen, x, y, size, generator, method == "auto", progress)
+        threshold = permutation.tie_threshold(observed)
+        if permutation.near_zero(observed):
+            threshold -= permutation.rounding_noise(chosen, x, y)
+        pvalue = (1 + int(np.count_nonzero(null >= threshold))) / (1 + len(null))
+    return IndependenceResult(
+        statistic=observed,
+        pvalue=pvalue,
+        method=used,
+        detector=chosen.selector,
+        n=len(x),
+        dropped=dropped,
+        n_resamples=len(null),
+        null=read_only(null),
+        x=read_only(x.copy()),  # The caller may go on to change their own arrays.
+        y=read_only(y.copy()),
+        names=names,
+    )
+
+
+def _permute(
+    detector: Detector,
+    x: Array,
+    y: Array,
+    size: int,
+    rng: np.random.Generator,
+    may_share: bool,
+    progress: bool,
+) -> tuple[float, Array, str]:
+    """The observed statistic, a null sample, and the name of the method that gave it."""
+    n = len(x)
+    first, second = (calls.guarded(detector, detector.prepared, v[None], [rng]) for v in (x, y))
+    unshuffled = Pairs.of(np.zeros(1), np.zeros(1), n)
+    observed = float(calls.scores(detector, first, second, unshuffled, rng)[0])
+    seed = permutation.draw_seed(rng)
+    permutations = Permutations(detector, first, second, n, seed)
+    if (orders := math.factorial(min(n, 20)) - 1) <= size:
+        return observed, _collect(permutations.enumerate(), orders, progress), "exact"
+    if may_share and detector.ranks_only and is_untied(x) and is_untied(y):
+        keep = calls.is_built_in(detector) and size <= _LARGEST_KEPT_TABLE
+        table = _null_table if keep else _null_table.__wrapped__
+        return observed, table(_Settings(detector), n, size, seed, progress), "null table"
+    return observed, _collect(permutations.pieces(0, size), size, progress), "permutation"
+
+
+@dataclass(frozen=True, eq=False)
+class _Settings:
+    """A detector as a cache key, equal to any other copy with the same settings."""
+
+    detector: Detector
+
+    def __hash__(self) -> int:
+        return hash(self.detector.selector)
+
+    def __eq__(self, other: Any) -> bool:
+        mine, theirs = self.detector, other.detector
+        return mine.function is theirs.function and mine.selector == theirs.selector
+
+
+@lru_cache(maxsize=32)
+def _null_table(settings: _Settings, n: int, size: int, seed: int, progress: bool) -> Array:
+    """The seed is in the key: one fixed table would give every user the same Monte Carlo error."""
+    pieces = RankPermutations.of(settings.detector, n, seed).pieces(0, size)
+    return read_only(_collect(pieces, size, progress))
+
+
+def _collect(pieces: Iterator[Array], size: int, progress: bool) -> Array:
+    null, done = np.empty(size), 0
+    with Progress("Permutations", size, show=progress) as bar:
+        for piece in pieces:
+            null[done : done + len(piece)] = piece
+            done += len(piece)
+            bar.advance(len(piece))
+    return null
+
+
+def _name(data: Any, default: str) -> str:
+    if hasattr(data, "columns"):
+        return str(data.columns[0]) if len(data.columns) == 1 else default
+    name = getattr(data, "name", None)
+    return default if name is None else str(name)

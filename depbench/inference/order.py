@@ -1,0 +1,89 @@
+"""The number of components correlated between two data sets."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from depbench.core.detector import Count
+from depbench.core.resolve import Entry, detector_for
+from depbench.core.tasks import ORDER
+from depbench.core.validation import Array, NanPolicy, as_generator, complete_sample, read_only
+from depbench.inference.calls import output
+from depbench.inference.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_SHOWN = 12
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class OrderResult(Result):
+    """An order, with whatever evidence the detector gave; `Count` explains those fields."""
+
+    order: int
+    ranks: tuple[int, int] | None
+    correlations: Array | None
+    votes: Array | None
+    criterion: Array | None
+
+    title: ClassVar[str] = "Correlated components"
+
+    def plot(self) -> "Figure":
+        """The canonical correlations, the votes and the criterion, where the detector gave them."""
+        from depbench.views.inference import order_figure
+
+        return order_figure(self)
+
+    def _findings(self) -> dict[str, str]:
+        lines = {"order": str(self.order)}
+        if self.ranks is not None:
+            lines["ranks"] = f"{self.ranks[0]} for x, {self.ranks[1]} for y"
+        for name, style in ("correlations", ".3f"), ("votes", "g"), ("criterion", ".4g"):
+            if (values := getattr(self, name)) is not None and len(values):
+                more = f" ... ({len(values)} in all)" if len(values) > _MOST_SHOWN else ""
+                lines[name] = " ".join(format(v, style) for v in values[:_MOST_SHOWN]) + more
+        return lines
+
+
+def estimate_order(
+    x: Any,
+    y: Any,
+    detector: Entry | None = None,
+    *,
+    nan_policy: NanPolicy = "raise",
+    rng: Any = None,
+) -> OrderResult:
+    """Count the components that are correlated between the data sets x and y.
+
+    Parameters
+    ----------
+    x, y : arrays, lists, pandas or xarray objects of shape (n, columns)
+        Rows are samples.
+    detector : selector, detector or function, optional
+    nan_policy : "raise" or "omit"
+        "omit" drops the rows that have a missing value, and counts them.
+    rng : int or Generator, optional
+        For a detector that makes random choices. The same seed gives the same result.
+    """
+    chosen = detector_for(ORDER, detector)
+    x, y, dropped = complete_sample(x, y, nan_policy)
+    chosen.admit(x, y)
+    returned = output(chosen, x, y, as_generator(rng))
+    order = int(chosen.task.read(returned))
+    count = returned if isinstance(returned, Count) else Count(order)
+    return OrderResult(
+        order=order,
+        detector=chosen.selector,
+        n=len(x),
+        dropped=dropped,
+        ranks=None if count.ranks is None else (int(count.ranks[0]), int(count.ranks[1])),
+        correlations=_frozen(count.correlations),
+        votes=_frozen(count.votes),
+        criterion=_frozen(count.criterion),
+    )
+
+
+def _frozen(values: Array | None) -> Array | None:
+    return None if values is None else read_only(np.array(values))
