@@ -1,0 +1,52 @@
+"""Ranks with their ties."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from depbench.numerics.jit import kernel
+from depbench.numerics.scaling import Array
+
+
+class Ranks(NamedTuple):
+    """The order and the ties of several variables; each field has shape (count, n)."""
+
+    order: Array
+    """The rows by increasing value. Within a tie their order is arbitrary."""
+    below: Array
+    """For each row, the number of smaller values."""
+    upto: Array
+    """For each row, the number of values that are not larger, its own included."""
+
+    @property
+    def constant(self) -> Array:
+        """Whether each variable has a single value."""
+        return self.upto[:, 0] - self.below[:, 0] == self.order.shape[1]
+
+    @property
+    def average(self) -> Array:
+        """Ranks from 1 to n, with tied values sharing their mean rank."""
+        return (self.below + self.upto + 1) / 2
+
+
+def ranked(views: Array) -> Ranks:
+    """Rank every column of views of shape (count, n, dim); a view's columns stay adjacent."""
+    values = np.array(views.transpose(0, 2, 1), dtype=np.float64, order="C")
+    values = values.reshape(-1, views.shape[1])
+    order = np.argsort(values)
+    ranks = Ranks(order, np.empty_like(order), np.empty_like(order))
+    _count_ties(values, *ranks)
+    return ranks
+
+
+@kernel
+def _count_ties(values: Array, order: Array, below: Array, upto: Array) -> None:
+    count, n = values.shape
+    for each in range(count):
+        start = 0
+        for stop in range(1, n + 1):
+            if stop == n or values[each, order[each, stop]] != values[each, order[each, start]]:
+                for place in range(start, stop):
+                    below[each, order[each, place]] = start
+                    upto[each, order[each, place]] = stop
+                start = stop
