@@ -1,0 +1,71 @@
+"""Rules on the canonical correlations of the unreduced data, for more rows than columns."""
+
+import math
+
+from depbench.core.decorators import detector
+from depbench.core.detector import Count
+from depbench.core.errors import NotApplicable
+from depbench.core.parameters import Probability
+from depbench.core.validation import Array
+from depbench.detectors.order.limits import MIN_ROWS, check_size
+from depbench.numerics.cca import Components, components, information
+from depbench.numerics.order_rules import InformationCriterion, SequentialTest
+
+
+@detector(task="order", complex=True, min_n=MIN_ROWS)
+def bartlett(x: Array, y: Array, *, p_fa: Probability = 0.01, center: bool = True) -> Count:
+    """Plain CCA with a sequence of Bartlett-Lawley tests.
+
+    Returns the first s at which the correlations after the s largest are not significant at level
+    ``p_fa``. Needs more rows than x and y have columns together. Units, constant columns and
+    columns that repeat others change nothing.
+    """
+    data = _unreduced("bartlett", x, y, center)
+    if not data.rank:
+        return Count(0)
+    p, q = data.coherence.shape
+    correlations = data.correlations(p, q)
+    order = SequentialTest(data.samples, data.beta, p_fa).order(information(correlations**2), p, q)
+    return Count(order, ranks=(p, q), correlations=correlations)
+
+
+@detector(task="order", complex=True, min_n=MIN_ROWS)
+def mdl(x: Array, y: Array, *, center: bool = True) -> Count:
+    """Plain CCA with the minimum description length criterion.
+
+    Each free parameter costs ln n. Takes the same data as ``bartlett``.
+    """
+    data = _unreduced("mdl", x, y, center)
+    return _least_loss(data, math.log(data.samples))
+
+
+@detector(task="order", complex=True, min_n=MIN_ROWS)
+def aic(x: Array, y: Array, *, center: bool = True) -> Count:
+    """Plain CCA with Akaike's information criterion.
+
+    Each free parameter costs 2, so it sometimes counts too many however large n is. Takes the same
+    data as ``bartlett``.
+    """
+    return _least_loss(_unreduced("aic", x, y, center), 2.0)
+
+
+def _least_loss(data: Components, penalty: float) -> Count:
+    if not data.rank:
+        return Count(0)
+    p, q = data.coherence.shape
+    correlations = data.correlations(p, q)
+    losses = InformationCriterion(data.samples, penalty).losses(information(correlations**2), p, q)
+    return Count(int(losses.argmin()), ranks=(p, q), correlations=correlations, criterion=losses)
+
+
+def _unreduced(name: str, x: Array, y: Array, center: bool) -> Components:
+    check_size(name, x, y)
+    data = components(x, y, center=center, unitless=True)
+    if data.rank and sum(data.coherence.shape) >= data.samples:
+        others = "pca_cca3 or rp" if min(data.rank, 3 * data.samples // 10) > 1 else "pca_cca1"
+        raise NotApplicable(
+            f"x has {x.shape[1]:,} columns and y has {y.shape[1]:,}, but there are only {len(x):,} "
+            f"rows, so {name}'s plain CCA would find correlations near 1 in any data. "
+            f"Use {others}, or keep at most {data.samples - 1:,} columns in total."
+        )
+    return data

@@ -1,0 +1,108 @@
+"""Canonical correlations between the principal components of two data sets."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+class Spectrum(NamedTuple):
+    """What one data set's own SVD says."""
+
+    values: Array
+    """The singular values that are not numerically zero, largest first, in arbitrary units."""
+    dim: int
+    beta: int
+    """1 for real data and 2 for complex."""
+
+
+class Components(NamedTuple):
+    """All that methods based on PCA and CCA need from two data sets; its size is free of n."""
+
+    x: Spectrum
+    y: Spectrum
+    coherence: Array
+    """Entry (i, j) is the correlation of x's principal component i with y's component j."""
+    samples: int
+    """The rows, less one if the mean was removed."""
+
+    @property
+    def beta(self) -> int:
+        return max(self.x.beta, self.y.beta)
+
+    @property
+    def rank(self) -> int:
+        """The lesser of the two numerical ranks."""
+        return min(self.coherence.shape)
+
+    def correlations(self, p: int, q: int) -> Array:
+        """The canonical correlations of x's first p components with y's first q, largest first."""
+        return np.minimum(np.linalg.svd(self.coherence[:p, :q], compute_uv=False), 1.0)
+
+
+def components(x: Array, y: Array, *, center: bool, unitless: bool = False) -> Components:
+    """Decompose both sets. ``unitless`` scales each column, for methods that use only the span."""
+    samples = len(x) - center
+    bases, spectra = [], []
+    for view in x, y:
+        basis, values = principal(normalised(view, center=center, unitless=unitless)[0])
+        bases.append(basis[:, :samples])
+        spectra.append(Spectrum(values[:samples], view.shape[1], 1 + np.iscomplexobj(basis)))
+    return Components(spectra[0], spectra[1], bases[0].conj().T @ bases[1], samples)
+
+
+def normalised(view: Array, *, center: bool, unitless: bool = False) -> tuple[Array, int]:
+    """A copy divided by 2**exponent so that its entries are near 1, and that exponent.
+
+    Centring survives large offsets, and leaves a constant column exactly 0.
+    """
+    if np.iscomplexobj(view) and not view.imag.any():
+        view = view.real
+    exponents = _exponents(np.abs(view).max(axis=0))
+    scaled = view * np.ldexp(1.0, -exponents)
+    if center:
+        scaled -= scaled[0].copy()
+        scaled -= scaled.mean(axis=0)
+    sizes = np.abs(scaled).max(axis=0)
+    if not sizes.any():
+        return scaled, 0
+    remaining = _exponents(sizes)
+    exponent = int((exponents + remaining)[sizes > 0].max())
+    shifts = -remaining if unitless else exponents - exponent
+    scaled *= np.ldexp(1.0, np.where(sizes > 0, shifts, 0))
+    return scaled, exponent
+
+
+def principal(view: Array) -> tuple[Array, Array]:
+    """The left singular vectors and the singular values, as far as the numerical rank."""
+    n, dim = view.shape
+    # The right vectors of wide data are costly and unused; a triangular factor has the same left.
+    square = np.linalg.qr(view.T, mode="r").T if dim > 2 * n else view
+    left, values, _ = svd(square)
+    rank = numerical_rank(values, max(n, dim))
+    return left[:, :rank], values[:rank]
+
+
+def svd(matrix: Array) -> tuple[Array, Array, Array]:
+    """The thin SVD. LAPACK's fast driver now and then fails on a matrix of deficient rank."""
+    try:
+        return np.linalg.svd(matrix, full_matrices=False)
+    except np.linalg.LinAlgError:
+        return scipy.linalg.svd(matrix, full_matrices=False, lapack_driver="gesvd")
+
+
+def numerical_rank(values: Array, size: int) -> int:
+    """How many singular values exceed the rounding error of a matrix whose longer side is this."""
+    return int(np.count_nonzero(values > values.max(initial=0) * size * np.finfo(float).eps))
+
+
+def information(squares: Array) -> Array:
+    """-ln(1 - k²) for squared correlations k², kept positive and finite."""
+    return -np.log1p(-np.minimum(np.maximum(squares, 1e-300), 1 - 1e-15))
+
+
+def _exponents(sizes: Array) -> Array:
+    return np.maximum(np.frexp(sizes)[1], -1022)
