@@ -1,0 +1,161 @@
+"""Which pairs of a table's columns are dependent."""
+
+import os
+from collections.abc import Hashable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from depbench.core.errors import InputError
+from depbench.core.resolve import Entry, detector_for
+from depbench.core.tasks import INDEPENDENCE
+from depbench.core.validation import Array, as_count, as_generator
+from depbench.inference.calls import is_built_in
+from depbench.inference.columns import as_frame, read_columns
+from depbench.inference.pairwise import ColumnPairs
+from depbench.inference.permutation import draw_seed
+from depbench.inference.sequential import Sequential, qvalues
+from depbench.inference.workers import workers
+
+MAX_PAIRS = 10**7
+
+
+def screen(
+    frame: Any,
+    detector: Entry | None = None,
+    *,
+    against: Hashable | None = None,
+    fdr: float = 0.05,
+    n_resamples: int | None = None,
+    min_rows: int = 10,
+    jobs: int | None = None,
+    rng: Any = None,
+    progress: bool = True,
+) -> xr.Dataset:
+    """Test all pairs of columns for independence, each pair on the rows that both have.
+
+    Parameters
+    ----------
+    frame : DataFrame, array of shape (rows, columns), or mapping from names to columns
+        Text columns are left out, and named in the attribute ``left_out``.
+    detector : selector, detector or function, optional
+    against : column name, optional
+        Test only this column, as y, against each of the others.
+    fdr : float
+        The false discovery rate at which you will read the q-values. Pairs get the permutations
+        that this verdict needs, so smaller q-values are upper bounds.
+    n_resamples : int, optional
+        The most permutations for one pair; by default, enough to find a lone true pair.
+        0 gives statistics only.
+    min_rows : int
+        A pair with fewer rows is not scored: it has its ``n``, and NaN for the rest.
+    jobs : int, optional
+        Threads, which never change the answer. By default every core for a built-in detector,
+        and one for any other, since it may not be thread-safe.
+    rng : int or Generator, optional
+    progress : bool
+        Show a progress bar for each step that takes more than a second.
+
+    Returns
+    -------
+    A Dataset over (a, b) of ``statistic``, with a as x and b as y, ``pvalue``, ``qvalue``
+    (Benjamini-Hochberg, over the distinct pairs) and ``n``. If the detector is asymmetric, one
+    test of the larger direction serves both (a, b) and (b, a). `ranked` makes it a table.
+    """
+    chosen = detector_for(INDEPENDENCE, detector)
+    if not isinstance(fdr, Real) or not 0 < float(fdr) < 1:
+        raise InputError(f"fdr={fdr!r} is not a number strictly between 0 and 1; 0.05 is usual.")
+    most = None if n_resamples is None else as_count(n_resamples, "n_resamples", 0, 10**12)
+    min_rows = max(as_count(min_rows, "min_rows", 2, 10**12), chosen.min_n)
+    if jobs is None:
+        jobs = _cores() if is_built_in(chosen) else 1
+    jobs = as_count(jobs, "jobs", 1, 1024)
+    seed = draw_seed(as_generator(rng))
+    frame = as_frame(frame)
+    _check_size(frame.shape[1], against is None)
+    columns = read_columns(frame)
+
+    first = second = np.arange(len(columns.names))
+    if against is not None:
+        second = np.array([columns.position(against)])
+        first = np.delete(first, second)
+    present = (~np.isnan(columns.values)).astype(np.float64)
+    n = (present[first] @ present[second].T).astype(np.int64)
+    distinct = _distinct_pairs(n.shape, against is None)
+    a, b = np.nonzero(distinct & (n >= min_rows))
+    if not len(a):
+        raise InputError(
+            f"No two columns share {min_rows} rows; the most is {n[distinct].max()}. Rows must be "
+            f"samples. {chosen.name} needs {chosen.min_n}, and min_rows sets the rest."
+        )
+    largest = columns.values[0, : n[a, b].max(), None]
+    chosen.admit(largest, largest)
+
+    with workers(jobs, progress) as pool:
+        pairs = ColumnPairs(chosen, columns, first[a], second[b], n[a, b], seed)
+        pairs.score(pool, mirror=against is None)
+        pvalues = None if most == 0 else Sequential(pairs, pool, fdr, most).run()
+
+    def spread(values: Any, mirrored: Any = None) -> tuple[tuple[str, str], Array]:
+        matrix = np.full(n.shape, np.nan)
+        matrix[a, b] = values
+        if against is None:
+            matrix[b, a] = values if mirrored is None else mirrored
+        return ("a", "b"), matrix
+
+    return xr.Dataset(
+        {
+            "statistic": spread(pairs.forward, pairs.backward if pairs.both_ways else None),
+            "pvalue": spread(np.nan if pvalues is None else pvalues),
+            "qvalue": spread(np.nan if pvalues is None else qvalues(pvalues)),
+            "n": (("a", "b"), n),
+        },
+        coords={"a": [columns.names[i] for i in first], "b": [columns.names[i] for i in second]},
+        attrs={
+            "detector": chosen.selector,
+            "fdr": float(fdr),
+            "min_rows": min_rows,
+            "pairs": len(a),
+            "unscored": int(distinct.sum()) - len(a),
+            "symmetric": int(not pairs.both_ways),  # NetCDF has no bool attributes.
+            "left_out": columns.left_out,
+        },
+    )
+
+
+def ranked(screened: xr.Dataset) -> pd.DataFrame:
+    """A row for each distinct pair of a screen: by p-value, then by statistic; unscored last.
+
+    For an asymmetric detector, a and b are given in the direction of the larger statistic.
+    """
+    names = {side: screened[side].to_numpy() for side in "ab"}
+    values = {name: screened[name].to_numpy() for name in ("statistic", "pvalue", "qvalue", "n")}
+    square = np.array_equal(names["a"], names["b"])
+    a, b = np.nonzero(_distinct_pairs(values["n"].shape, square))
+    if square:
+        turn = values["statistic"][b, a] > values["statistic"][a, b]
+        a, b = np.where(turn, b, a), np.where(turn, a, b)
+    table = pd.DataFrame(
+        {"a": names["a"][a], "b": names["b"][b], **{k: v[a, b] for k, v in values.items()}}
+    )
+    return table.sort_values(["pvalue", "statistic"], ascending=[True, False], ignore_index=True)
+
+
+def _distinct_pairs(shape: tuple[int, ...], square: bool) -> Array:
+    return np.triu(np.ones(shape, dtype=bool), 1) if square else np.ones(shape, dtype=bool)
+
+
+def _check_size(columns: int, all_pairs: bool) -> None:
+    pairs = columns * (columns - 1) // 2 if all_pairs else columns - 1
+    if pairs > MAX_PAIRS:
+        raise InputError(
+            f"{columns:,} columns make {pairs:,} pairs, and the limit is {MAX_PAIRS:,}. Keep fewer "
+            "columns, screen one against the others, or transpose if the variables are in rows."
+        )
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
