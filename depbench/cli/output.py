@@ -26,7 +26,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
-        words = any(isinstance(row[index], str) and row[index] for row in rows)
+        words = any(
+            isinstance(row[index], str) and row[index].strip("-.0123456789") for row in rows
+        )
         table.add_column(Text(name), justify="left" if words else "right", overflow="fold")
     for row in rows:
         table.add_row(*(Text(_cell(each)) for each in row))

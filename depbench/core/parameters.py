@@ -38,6 +38,7 @@ NonNegative = Annotated[float, Range(0)]
 Probability = Annotated[float, Range(0, 1, strict=True)]
 Natural = Annotated[int, Range(1)]
 Rows = Annotated[int, Range(4)]
+Seed = Annotated[int, Range(0)]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable
 from types import TracebackType
 from typing import Any, Self
 
@@ -26,11 +27,14 @@ class Progress:
         if self._bar:
             self._bar.stop()
 
-    def advance(self, amount: float = 1.0, *, seconds_left: float | None = None) -> None:
-        """Count work as done. Without ``seconds_left``, the pace so far is assumed to hold."""
+    def advance(
+        self, amount: float = 1.0, *, forecast: Callable[[], float | None] | None = None
+    ) -> None:
+        """Count work as done. Without a ``forecast`` of the seconds left, the pace so far holds."""
         self.done += amount
         if (now := time.monotonic()) < self._next:
             return
+        seconds_left = forecast() if forecast else None
         if seconds_left is None and self.done:
             seconds_left = (now - self._started) * (self.total - self.done) / self.done
         left = "" if seconds_left is None else f"{duration(seconds_left)} left"

@@ -1,0 +1,78 @@
+"""Every random stream of a study, derived from what it is for and never from its position.
+
+So adding a detector or a grid point, reordering, changing the workers or raising ``trials``
+changes no number that was already there.
+"""
+
+import hashlib
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from depbench.core.scenario import Sample, Scenario
+from depbench.core.selectors import spell
+
+_HYPOTHESES = ("null", "dependent")
+_SAMPLES, _DETECTORS = 0, 1
+LARGEST_BLOCK = 50
+_BLOCK_SIZES = (LARGEST_BLOCK, 25, 10, 5, 2)  # Each divides the largest.
+_BLOCK_VALUES = 2**18
+
+
+def point_key(seed: int, scenario: Scenario) -> int:
+    """Names a grid point by its content, in 64 bits."""
+    content = f"{seed} {spell(scenario.name, dict(sorted(scenario.values.items())))}"
+    return int.from_bytes(hashlib.sha256(content.encode()).digest()[:8])
+
+
+def sample_values(parameters: Mapping[str, Any]) -> float:
+    """How many numbers one sample holds, as far as the parameters tell."""
+
+    def size(*names: str) -> float:
+        given = [parameters.get(name) for name in names]
+        return next((max(each, 1) for each in given if isinstance(each, int | float)), 1)
+
+    return size("n") * (size("dim_x", "dim") + size("dim_y", "dim"))
+
+
+def block_size(scenario: Scenario) -> int:
+    """The number of trials drawn together. It depends on the scenario's parameters alone."""
+    values = sample_values(scenario.values)
+    return next((size for size in _BLOCK_SIZES if size * values <= _BLOCK_VALUES), 1)
+
+
+def draw_block(scenario: Scenario, key: int, hypothesis: str, block: int) -> Sample:
+    rng = np.random.default_rng([key, _SAMPLES, _HYPOTHESES.index(hypothesis), block])
+    return scenario.draw(rng, block_size(scenario), null=hypothesis == "null")
+
+
+def draw_trial(scenario: Scenario, seed: int, hypothesis: str, trial: int) -> Sample:
+    """The very sample that a study shows to its detectors."""
+    key = point_key(seed, scenario)
+    block, offset = divmod(trial, block_size(scenario))
+    with _global_streams_kept():
+        seed_global_streams(key, hypothesis, block)
+        return draw_block(scenario, key, hypothesis, block).select(offset)
+
+
+def detector_generator(key: int, hypothesis: str, trial: int) -> np.random.Generator:
+    return np.random.default_rng([key, _DETECTORS, _HYPOTHESES.index(hypothesis), trial])
+
+
+def seed_global_streams(key: int, hypothesis: str, block: int) -> None:
+    """A scenario that forgets its ``rng`` must still show every detector the same data."""
+    random.seed(f"{key} {hypothesis} {block}")
+    np.random.seed(random.getrandbits(32))  # noqa: NPY002
+
+
+@contextmanager
+def _global_streams_kept() -> Iterator[None]:
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002

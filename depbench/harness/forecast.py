@@ -1,0 +1,65 @@
+"""How long work will take."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from depbench.core.outcomes import Status
+from depbench.harness.guarding import run_unit
+from depbench.harness.plan import Job
+from depbench.harness.units import Report
+
+_OVERHEAD = 2e-5  # Seconds for each sample, spent on drawing it and on bookkeeping.
+_PILOT_POINTS = 3
+
+
+class Pace:
+    """The time left in a run, from each job's own cost so far."""
+
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self._index = {job: index for index, job in enumerate(jobs)}
+        self._total = np.array([job.total - job.cached for job in jobs])
+        self._done, self._cost = np.zeros((2, len(jobs)))
+        self._started = time.monotonic()
+
+    def add(self, job: Job, report: Report) -> None:
+        self._done[self._index[job]] += len(report.trials)
+        self._cost[self._index[job]] += report.trials["seconds"].sum() + _OVERHEAD * len(
+            report.trials
+        )
+
+    def seconds_left(self) -> float | None:
+        if not (seen := self._done > 0).any():
+            return None
+        each = self._cost / np.maximum(self._done, 1)
+        left = np.where(seen, each, each[seen].mean()) @ (self._total - self._done)
+        return float(left / self._cost.sum() * (time.monotonic() - self._started))
+
+
+def worker_seconds(run: str, job: Job, timeout: float) -> float:
+    """One worker's time for a job's pending samples, from stored timings or a few pilot samples."""
+    trials = job.sheet.trials[job.row]
+    waiting = (trials["status"] == Status.PENDING).sum((1, 2))
+    if not waiting.any():
+        return 0.0
+    answered = (trials["status"] == Status.OK).sum((1, 2))
+    known = {
+        point: trials["seconds"][point].sum() / answered[point]
+        for point in np.flatnonzero(answered)
+    }
+    for point in _spread(np.flatnonzero(waiting * (answered == 0)).tolist()):
+        first = int(np.argmax((trials["status"][point] == Status.PENDING).any(0)))
+        if unit := job.unit(point, first // job.sheet.block_sizes[point]):
+            pilot = replace(
+                unit, slots=unit.slots[: 10 if job.sheet.detectors[job.detector].batched else 2]
+            )
+            known[point] = run_unit(run, pilot, job.parcels, timeout).trials["seconds"].mean()
+    points, costs = zip(*sorted(known.items()), strict=True)
+    return float((np.interp(np.arange(len(waiting)), points, costs) + _OVERHEAD) @ waiting)
+
+
+def _spread(points: list[int]) -> Iterable[int]:
+    chosen = np.linspace(0, len(points) - 1, min(len(points), _PILOT_POINTS))
+    return [points[round(each)] for each in chosen]

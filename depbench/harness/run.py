@@ -1,0 +1,218 @@
+"""Carries out a plan on an executor, and gathers the results."""
+
+import queue
+import threading
+import time
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from depbench.core.errors import InputError, describe
+from depbench.core.outcomes import Status
+from depbench.core.progress import Progress
+from depbench.harness.forecast import Pace, worker_seconds
+from depbench.harness.guarding import not_tried, run_unit
+from depbench.harness.plan import Job, Plan
+from depbench.harness.units import Report, Unit
+from depbench.harness.worker import Supervision
+
+if TYPE_CHECKING:
+    from depbench.results.results import Results
+
+_REMOTE_WINDOW = 512  # Units handed at once to an executor of unknown size.
+_HOPELESS_POINTS = 3
+
+
+class Run:
+    """A study that is planned and ready. `Study.plan` makes one."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        provenance: Mapping[str, Any],
+        *,
+        timeout: float,
+        jobs: int,
+        executor: Executor | None,
+    ) -> None:
+        self.total = sum(job.total - job.cached for job in plan.jobs)
+        """How many samples this run has to score."""
+        self.done = 0
+        self.activity = ""
+        """Says when a worker is held up by compiling or importing."""
+        self.error: BaseException | None = None
+        """What ended a run in the background, if anything did."""
+        self._plan, self._provenance = plan, provenance
+        self._timeout, self._jobs, self._executor = timeout, jobs, executor
+        self._id = uuid.uuid4().hex
+        self._line = Supervision(notify=lambda activity: setattr(self, "activity", activity))
+        self._pace = Pace(plan.jobs)
+        self._recording, self._finished = threading.Lock(), threading.Event()
+        self._thread: threading.Thread | None = None
+        self._hopeless: dict[Job, dict[int, str]] = {}
+        self._answered: Counter[Job] = Counter()
+
+    def work(self) -> list[dict[str, Any]]:
+        """For each scenario and detector: samples ``cached`` and ``to_run``, and ``why``."""
+        return [
+            {"scenario": job.scenario, "detector": job.detector, "cached": job.cached}
+            | {"to_run": job.total - job.cached, "why": job.why}
+            for job in self._plan.jobs
+        ]
+
+    def estimate(self) -> float:
+        """The seconds that the run should take. Times a few samples where none are stored."""
+        with ThreadPoolExecutor(self._jobs) as pool:
+            each = pool.map(
+                lambda job: worker_seconds(self._id, job, self._timeout), self._plan.jobs
+            )
+            return sum(each) / self._jobs
+
+    def execute(self, *, progress: bool = True) -> "Results":
+        """Run to the end. Whatever interrupts it, what is done is in the store."""
+        with Progress("Running", self.total, show=progress) as bar:
+            self._execute(bar)
+        return self.results()
+
+    def start(self) -> "Run":
+        """Run in the background, and return at once."""
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._background, daemon=True)
+            self._thread.start()
+        return self
+
+    @property
+    def finished(self) -> bool:
+        return self._finished.is_set()
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self._pace.seconds_left()
+
+    def stop(self) -> None:
+        """End early, keeping what is done."""
+        self._line.cancelled.set()
+
+    def wait(self) -> "Results":
+        """Block until a run in the background has ended."""
+        self.start()._finished.wait()
+        if self.error:
+            raise self.error
+        return self.results()
+
+    def results(self) -> "Results":
+        """A copy of the results so far; trials still to come are pending."""
+        from depbench.results.results import Results
+        from depbench.results.schema import build_dataset
+
+        sheets = self._plan.sheets
+        with self._recording:
+            datasets = {
+                label: build_dataset(s.scenario, s.detectors, s.trials, s.facts, s.messages)
+                for label, s in sheets.items()
+            }
+        return Results(datasets, self._provenance, {k: s.scenario for k, s in sheets.items()})
+
+    def _background(self) -> None:
+        try:
+            self._execute(Progress("", self.total, show=False))
+        except BaseException as error:
+            self.error = error
+        finally:
+            self._finished.set()
+
+    def _execute(self, bar: Progress) -> None:
+        self._pace = Pace(self._plan.jobs)
+        started = flushed = time.monotonic()
+        try:
+            with self._pool() as (executor, window, line):
+                for advanced in self._gather(executor, window, line):
+                    bar.description = f"Running ({self.activity})" if self.activity else "Running"
+                    bar.advance(advanced, forecast=self._pace.seconds_left)
+                    # A kill loses little, and a long run writes few files.
+                    if (now := time.monotonic()) - flushed > min(0.5 + (now - started) / 20, 30):
+                        self._flush(tidy=False)
+                        flushed = now
+        finally:
+            self._flush(tidy=True)
+
+    @contextmanager
+    def _pool(self) -> Iterator[tuple[Executor, int, Supervision | None]]:
+        if self._executor:
+            yield self._executor, _REMOTE_WINDOW, None
+            return
+        with ThreadPoolExecutor(self._jobs, "depbench") as pool:
+            try:
+                yield pool, 4 * self._jobs, self._line
+            finally:
+                self.stop()
+
+    def _gather(self, executor: Executor, window: int, line: Supervision | None) -> Iterator[int]:
+        """Keep the executor fed, and record what comes back. Yields the samples newly done."""
+        units = self._plan.units()
+        running: dict[Future[Report], tuple[Job, int, Unit]] = {}
+        finished: queue.SimpleQueue[Future[Report]] = queue.SimpleQueue()
+        try:
+            while not self._line.cancelled.is_set():
+                while len(running) < window and (work := next(units, None)):
+                    job, point, unit = work
+                    if cause := self._given_up(job, point):
+                        yield self._record(*work, _failure(unit, cause))
+                        continue
+                    task = self._id, unit, job.parcels, self._timeout, line
+                    running[future := executor.submit(run_unit, *task)] = work
+                    future.add_done_callback(finished.put)
+                if not running:
+                    return
+                try:
+                    future = finished.get(timeout=0.2)
+                except queue.Empty:
+                    yield 0
+                    continue
+                work = running.pop(future)
+                if report := self._report(future, work[2]):
+                    yield self._record(*work, report)
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _report(self, future: Future[Report], unit: Unit) -> Report | None:
+        try:
+            return future.result()
+        except InputError:
+            raise
+        except (Exception, CancelledError) as error:
+            if self._line.cancelled.is_set():
+                return None
+            return _failure(unit, f"the executor lost this work: {describe(error)}")
+
+    def _record(self, job: Job, point: int, unit: Unit, report: Report) -> int:
+        with self._recording:
+            job.record(point, unit, report)
+        self._pace.add(job, report)
+        self._answered[job] += int((report.trials["status"] == Status.OK).any())
+        if report.hopeless:
+            self._hopeless.setdefault(job, {})[point] = not_tried(report.messages[0])
+        self.done, self.activity = self.done + len(unit.slots), ""
+        return len(unit.slots)
+
+    def _given_up(self, job: Job, point: int) -> str | None:
+        """Each loss costs a new process or a whole timeout, so hopeless work is not repeated."""
+        hopeless = self._hopeless.get(job, {})
+        if len(hopeless) >= _HOPELESS_POINTS and not self._answered[job]:
+            return hopeless.get(point, next(iter(hopeless.values())))
+        return hopeless.get(point)
+
+    def _flush(self, *, tidy: bool) -> None:
+        for job in self._plan.jobs:
+            if job.shelf:
+                job.shelf.flush(tidy=tidy)
+
+
+def _failure(unit: Unit, message: str) -> Report:
+    report = Report.of(unit)
+    report.mark(slice(None), Status.FAILED, message)
+    return report

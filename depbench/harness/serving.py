@@ -1,0 +1,107 @@
+"""The worker process: answers its parent's requests, and never outlives it."""
+
+import ctypes
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from types import FrameType, ModuleType
+from typing import Any
+
+from depbench.core.errors import InputError, describe
+from depbench.harness.evaluation import Evaluator
+from depbench.harness.origins import is_local
+from depbench.harness.reads import Reads
+from depbench.harness.shipping import Parcel
+from depbench.harness.units import Report, Unit
+
+_TICK = 0.2
+_PR_SET_PDEATHSIG = 1
+
+
+class Server:
+    def __init__(self) -> None:
+        # The pipes move out of the way of whatever a detector prints or reads.
+        self._requests, self._replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._replying = threading.Lock()
+        self._evaluator, self._reads = Evaluator(), Reads()
+        self._imports: dict[str, dict[str, ModuleType]] = {}
+        self._local: set[str] = set()
+        self._installed = set(sys.modules)
+
+    def serve(self, parent: int) -> None:
+        if sys.platform == "linux":  # Reaches even compiled code that holds the GIL.
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        threading.Thread(target=self._watch, args=(parent,), daemon=True).start()
+        self._reply("")  # Started: from here on, silence counts against the timeout.
+        while True:
+            try:
+                request = pickle.load(self._requests)
+            except (EOFError, pickle.UnpicklingError):
+                os._exit(0)
+            try:
+                self._reply(self._answer(*request))
+            except InputError as error:
+                self._reply(InputError(str(error)))
+
+    def _answer(self, unit: Unit, parcels: list[Parcel], context: Any) -> Report:
+        if context:
+            self._enter(*context)
+        try:
+            for parcel in parcels:
+                self._evaluator.components[parcel.token], self._imports[parcel.token] = (
+                    parcel.open()
+                )
+                self._local |= {parcel.token} if parcel.local else set()
+        except Exception as error:
+            raise InputError(f"A worker cannot load the study's code: {describe(error)}") from error
+        sys.modules.update(self._imports[unit.scenario] | self._imports[unit.detector])
+        with self._reads.watching(self._local & {unit.scenario, unit.detector}) as files:
+            report = self._evaluator.evaluate(unit)
+        report.files = files
+        return report
+
+    def _enter(self, folder: str, path: list[str], environment: dict[str, str]) -> None:
+        """Start a run in the surroundings that the parent has now."""
+        self._evaluator.forget()
+        self._reads.forget()
+        self._imports.clear()
+        for name in [each for each in sys.modules.keys() - self._installed if _editable(each)]:
+            del sys.modules[name]  # It may have been edited since.
+        self._installed = set(sys.modules)
+        os.chdir(folder)
+        sys.path[:] = path
+        os.environ.clear()
+        os.environ.update(environment)
+
+    def _reply(self, reply: object) -> None:
+        with self._replying:
+            self._replies.write(pickle.dumps(reply))
+            self._replies.flush()
+
+    def _watch(self, parent: int) -> None:
+        """Tell the parent of imports and compilation, which a timeout must not count."""
+        while sys.platform == "win32" or os.getppid() == parent:
+            if activity := _activity(sys._current_frames().get(threading.main_thread().ident or 0)):
+                self._reply(activity)
+            time.sleep(_TICK)
+        os._exit(0)
+
+
+def _editable(module: str) -> bool:
+    return "__file__" in getattr(sys.modules[module], "__dict__", ()) and is_local(module)
+
+
+def _activity(frame: FrameType | None) -> str:
+    activity = ""
+    while frame:
+        if frame.f_code.co_name == "_compile_for_args" and "numba" in frame.f_code.co_filename:
+            return "compiling"
+        if frame.f_code.co_name == "_find_and_load":
+            activity = "importing"
+        frame = frame.f_back
+    return activity

@@ -1,0 +1,253 @@
+"""A study: detectors, scenarios, a number of trials and a seed."""
+
+import copy
+import json
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import psutil
+
+from depbench.core import registry
+from depbench.core.component import Component
+from depbench.core.detector import Detector
+from depbench.core.errors import InputError, unknown
+from depbench.core.parameters import Natural, Parameter, Positive, Seed
+from depbench.core.resolve import Entry, resolve_detector, resolve_scenario
+from depbench.core.scenario import Scenario
+from depbench.core.selectors import parse, spell
+from depbench.core.tasks import INDEPENDENCE
+from depbench.harness import limits
+from depbench.harness.plan import Plan
+from depbench.harness.provenance import provenance
+from depbench.harness.run import Run
+
+if TYPE_CHECKING:
+    from depbench.results.results import Results
+
+Entries: TypeAlias = Entry | Iterable[Entry] | Mapping[str, Entry]
+Location: TypeAlias = str | os.PathLike[str]
+C = TypeVar("C", bound=Component)
+T = TypeVar("T")
+_TIMEOUT = 120.0
+_FIELDS = ("description", "trials", "seed", "timeout", "detectors", "scenarios")
+
+
+class Study:
+    """Runs every detector on the same samples of every scenario of its task.
+
+    Parameters
+    ----------
+    detectors, scenarios
+        Selectors or functions, in a list or in a mapping from label to entry.
+    trials : int
+        Samples for each grid point and hypothesis.
+    seed : int
+        The root of every random stream.
+    timeout : float
+        Seconds that a detector may spend on one sample before it counts as hung.
+    name, description : str
+        Kept in the results.
+    folder : path
+        Where the files that selectors name are looked for.
+    """
+
+    def __init__(
+        self,
+        detectors: Entries,
+        scenarios: Entries,
+        trials: int = 400,
+        seed: int = 0,
+        *,
+        timeout: float = _TIMEOUT,
+        name: str = "",
+        description: str = "",
+        folder: Location = ".",
+    ) -> None:
+        self.trials: int = _checked("trials", trials, Natural)
+        self.seed: int = _checked("seed", seed, Seed)
+        self.timeout: float = _checked("timeout", timeout, Positive)
+        self.name, self.description = name, _checked("description", description, str)
+        self.detectors: dict[str, Detector] = {}
+        self.scenarios: dict[str, Scenario] = {}
+        self._selectors: dict[str, dict[str, str]] = {"detectors": {}, "scenarios": {}}
+        self._extend(detectors, scenarios, Path(folder))
+
+    @classmethod
+    def load(cls, source: Location, **changes: Any) -> "Study":
+        """A suite by its name, or a TOML file. Keywords replace the file's fields."""
+        path = Path(source).expanduser()
+        if path.suffix.lower() != ".toml" and not path.is_file():
+            path = registry.suites[str(source)]
+        try:
+            fields = tomllib.loads(path.read_text("utf-8-sig"))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"{path} is not valid TOML: {error}.") from None
+        for key in fields.keys() - _FIELDS:
+            raise unknown(f"field in {path}:", key, _FIELDS)
+        defaults = {"detectors": [], "scenarios": [], "name": path.stem, "folder": path.parent}
+        return cls(**(defaults | fields | changes))
+
+    def changed(
+        self, *, detectors: Entries = (), scenarios: Entries = (), without: Iterable[str] = ()
+    ) -> "Study":
+        """A copy that leaves out the labels ``without``, and has these entries added."""
+        study, without = copy.copy(self), set(without)
+        for label in without - {*self.detectors, *self.scenarios}:
+            raise unknown("label", label, [*self.detectors, *self.scenarios])
+
+        def kept(labelled: Mapping[str, T]) -> dict[str, T]:
+            return {label: each for label, each in labelled.items() if label not in without}
+
+        study.detectors, study.scenarios = kept(self.detectors), kept(self.scenarios)
+        study._selectors = {kind: kept(each) for kind, each in self._selectors.items()}
+        study._extend(detectors, scenarios, Path())
+        return study
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{key}={value!r}" for key, value in self._written().items())
+        return f"Study({fields})"
+
+    def to_toml(self) -> str:
+        """The study as a file that `load` reads. A function is named, so it must be registered."""
+
+        def text(value: Any) -> str:
+            return json.dumps(value, ensure_ascii=False)
+
+        lines, tables = [], []
+        for key, value in self._written().items():
+            if isinstance(value, dict):
+                tables += ["", f"[{key}]", *(f"{text(k)} = {text(v)}" for k, v in value.items())]
+            else:
+                lines.append(f"{key} = {text(value)}")
+        return "\n".join([*lines, *tables, ""])
+
+    def run(
+        self,
+        jobs: int | None = None,
+        store: Location | None = None,
+        *,
+        executor: Executor | None = None,
+        progress: bool = True,
+    ) -> "Results":
+        """Compute what is missing, and return every trial.
+
+        Parameters
+        ----------
+        jobs : int, default one for each core
+            The number of worker processes.
+        store : path, optional
+            A folder that keeps finished trials, so that a later run computes only what changed.
+        executor : concurrent.futures.Executor, optional
+            Runs the work instead of local workers.
+        progress : bool
+            Show a progress bar once the run has taken a second.
+        """
+        return self.plan(jobs, store, executor=executor).execute(progress=progress)
+
+    def plan(
+        self,
+        jobs: int | None = None,
+        store: Location | None = None,
+        *,
+        executor: Executor | None = None,
+    ) -> Run:
+        """The run before it starts: ask what it would do, or start it in the background."""
+        cores = _cores() if jobs in (None, -1) else _checked("jobs", jobs, Natural)
+        folder = None if store is None else Path(store).expanduser().resolve()
+        if folder and folder.exists() and not folder.is_dir():
+            raise InputError(f"The store {folder} is a file; it must be a folder.")
+        plan = Plan(self.detectors, self.scenarios, self.trials, self.seed, folder)
+        study = {
+            "name": self.name,
+            **{key: getattr(self, key) for key in _FIELDS},
+            **self._selectors,
+        }
+        return Run(plan, provenance(study), timeout=self.timeout, jobs=cores, executor=executor)
+
+    def _written(self) -> dict[str, Any]:
+        """The fields as a user would write them: labels only where they say something."""
+        fields: dict[str, Any] = {}
+        for key, selectors in self._selectors.items():
+            default = [
+                parse(each)[0] if key == "scenarios" else each for each in selectors.values()
+            ]
+            fields[key] = list(selectors.values()) if default == list(selectors) else selectors
+        optional = {"timeout": self.timeout != _TIMEOUT, "description": self.description}
+        chosen = ["trials", "seed", *(key for key, given in optional.items() if given)]
+        return fields | {key: getattr(self, key) for key in chosen}
+
+    def _extend(self, detectors: Entries, scenarios: Entries, folder: Path) -> None:
+        for label, entry in _labelled(scenarios, "scenario"):
+            scenario = resolve_scenario(entry, folder=folder)
+            label = scenario.name if label is None else label
+            limits.check_names(label, scenario)
+            self._add("scenarios", self.scenarios, label, entry, scenario)
+        tasks = {each.task.name: each.task for each in self.scenarios.values()}
+        task = next(iter(tasks.values())) if len(tasks) == 1 else INDEPENDENCE
+        for label, entry in _labelled(detectors, "detector"):
+            self._add_detectors(label, entry, resolve_detector(entry, task, folder))
+        _check_tasks(self.detectors, self.scenarios, "detector", "scenario")
+        _check_tasks(self.scenarios, self.detectors, "scenario", "detector")
+        limits.check_size(self.detectors, self.scenarios, self.trials)
+
+    def _add_detectors(self, label: str | None, entry: Entry, grid: Detector) -> None:
+        if (count := len(self.detectors) + limits.grid_size(grid)) > limits.MOST_DETECTORS:
+            raise InputError(
+                f"{count:,} detectors are above the limit of {limits.MOST_DETECTORS:,}."
+            )
+        for detector in grid.grid():
+            if label is not None:
+                own = spell(label, {axis: detector.settings[axis] for axis in grid.axes})
+            elif isinstance(entry, str) and not grid.axes and parse(entry)[0] == grid.name:
+                own = entry.strip()
+            else:
+                own = detector.selector
+            self._add("detectors", self.detectors, own, entry, detector)
+
+    def _add(self, kind: str, chosen: dict[str, C], label: str, entry: Entry, component: C) -> None:
+        if label in chosen:
+            raise InputError(
+                f"Two {kind} have the label {label!r}. Pass a mapping from label to entry, "
+                "with a label of its own for each."
+            )
+        _ = next(component.grid()).values  # Raises if a parameter has no value.
+        chosen[label] = component
+        source = parse(entry)[0] if isinstance(entry, str) else component.name
+        self._selectors[kind][label] = spell(source, component.settings)
+
+
+def _check_tasks(
+    own: Mapping[str, Component], others: Mapping[str, Component], noun: str, other: str
+) -> None:
+    if not own:
+        raise InputError(f"A study needs at least one {noun}.")
+    tasks = {each.task.name for each in others.values()}
+    for label, each in own.items():
+        if tasks and each.task.name not in tasks:
+            raise InputError(
+                f"{label} is a {noun} of the {each.task.name} task, and the study has no {other} "
+                "of that task."
+            )
+
+
+def _labelled(entries: Any, noun: str) -> list[tuple[str | None, Entry]]:
+    if isinstance(entries, Mapping):
+        if not all(isinstance(label, str) and label.strip() for label in entries):
+            raise InputError(f"Each {noun} label must be text; they are {list(entries)!r}.")
+        return list(entries.items())
+    if isinstance(entries, Iterable) and not isinstance(entries, str):
+        return [(None, each) for each in entries]
+    return [(None, entries)]
+
+
+def _checked(name: str, value: object, annotation: Any) -> Any:
+    return Parameter(name, None, annotation).check(value, "Study")
+
+
+def _cores() -> int:
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1

@@ -1,0 +1,69 @@
+"""Tidy tables of a study's scores and failures."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from depbench.core.outcomes import Status
+from depbench.core.validation import Array
+from depbench.results.schema import grid_axes
+from depbench.results.scores import scores_of, skipped
+
+
+def summary_frame(
+    datasets: Mapping[str, xr.Dataset], score: str | None, level: float
+) -> pd.DataFrame:
+    frames = []
+    for label, dataset in datasets.items():
+        scores, status = scores_of(dataset, score, level), dataset["status"].values
+        declined = skipped(dataset)
+        unanswered = (status == Status.FAILED) | (status == Status.SKIPPED)
+        reasons = np.where(declined, dataset["reason"].values.max((-2, -1)), -1)
+        columns = {
+            **{name: scores[name].values for name in ("score", "low", "high")},
+            "seconds": dataset["seconds"].values,
+            "failed": np.where(declined, 0, unanswered.sum((-2, -1))),
+            "trials": (status != Status.PENDING).sum(-1).min(-1),
+            "skipped": _messages(dataset)[reasons],
+        }
+        cells = np.indices(declined.shape).reshape(declined.ndim, -1)
+        values = {name: each.ravel() for name, each in columns.items()}
+        frames.append(pd.DataFrame({**_labels(label, dataset, cells), **values}))
+    return _stacked(frames, datasets.values())
+
+
+def failure_frame(datasets: Mapping[str, xr.Dataset]) -> pd.DataFrame:
+    frames = []
+    for label, dataset in datasets.items():
+        status = dataset["status"].values
+        declined_some = (status == Status.SKIPPED) & ~skipped(dataset)[..., None, None]
+        where = np.nonzero((status == Status.FAILED) | declined_some)
+        messages = _messages(dataset)[dataset["reason"].values[where]]
+        frames.append(pd.DataFrame({**_labels(label, dataset, where), "message": messages}))
+    return _stacked(frames, datasets.values())
+
+
+def _messages(dataset: xr.Dataset) -> Array:
+    """Indexed by ``reason``, whose -1 gives the empty text."""
+    return np.array([*map(str, dataset["messages"].values), ""], object)
+
+
+def _labels(scenario: str, dataset: xr.Dataset, positions: Iterable[Array]) -> dict[str, Any]:
+    along = zip(dataset["status"].dims, positions, strict=False)
+    return {"scenario": scenario, **{str(dim): dataset[dim].values[at] for dim, at in along}}
+
+
+def _stacked(frames: list[pd.DataFrame], datasets: Iterable[xr.Dataset]) -> pd.DataFrame:
+    """One table with the axes first. An integer axis that some scenarios lack stays integer."""
+    axes = list(dict.fromkeys(axis for each in datasets for axis in grid_axes(each)))
+    for axis in axes:
+        having = [frame for frame in frames if axis in frame]
+        if len(having) < len(frames) and all(each[axis].dtype.kind == "i" for each in having):
+            for frame in having:
+                frame[axis] = frame[axis].astype("Int64")
+    table = pd.concat(frames, ignore_index=True)
+    first = ["scenario", "detector", *axes]
+    return table[first + [name for name in table if name not in first]]

@@ -1,0 +1,175 @@
+"""The results of a study."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from depbench.core.errors import InputError, unknown
+from depbench.core.files import replacing
+from depbench.core.outcomes import Status, checksum
+from depbench.core.resolve import resolve_scenario
+from depbench.core.scenario import Sample, Scenario
+from depbench.core.seeds import draw_trial
+from depbench.core.selectors import parse, spell
+from depbench.core.tasks import TASKS
+from depbench.results.frames import failure_frame, summary_frame
+from depbench.results.schema import FORMAT_VERSION, coordinate
+from depbench.results.scores import LEVEL, SCORES, roc_of, scores_of, skipped
+
+
+class Results:
+    """Every trial of a study: ``results[label]`` is the xarray Dataset of one scenario."""
+
+    def __init__(
+        self,
+        datasets: Mapping[str, xr.Dataset],
+        provenance: Mapping[str, Any],
+        scenarios: Mapping[str, Scenario] | None = None,
+    ) -> None:
+        self.datasets = dict(datasets)
+        self.provenance = {**provenance, "format_version": FORMAT_VERSION}
+        """The study, versions, machine, date and format version."""
+        self._scenarios = dict(scenarios or {})
+
+    def __getitem__(self, scenario: str) -> xr.Dataset:
+        if scenario not in self.datasets:
+            raise KeyError(str(unknown("scenario", scenario, self.datasets)))
+        return self.datasets[scenario]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.datasets)
+
+    def __len__(self) -> int:
+        return len(self.datasets)
+
+    def __repr__(self) -> str:
+        counts = sum(np.bincount(ds["status"].values.ravel(), minlength=4) for ds in self._all())
+        tally = ", ".join(
+            f"{n:,} {s.name.lower()}" for s, n in zip(Status, counts, strict=True) if n
+        )
+        return f"<Results of {', '.join(self.detectors)} on {', '.join(self)}: {tally}>"
+
+    @property
+    def detectors(self) -> list[str]:
+        return list(dict.fromkeys(str(d) for each in self._all() for d in each["detector"].values))
+
+    def summary(self, score: str | None = None, *, level: float = LEVEL) -> pd.DataFrame:
+        """A row for each detector and grid point.
+
+        ``score`` defaults to size-adjusted power at ``level``, or to the probability of the exact
+        order. ``low`` and ``high`` bound its 95% interval, ``seconds`` is the time for one sample,
+        ``failed`` counts failed samples, and ``skipped`` says why a row has no score.
+        """
+        if score is not None and score not in SCORES:
+            raise unknown("score", score, SCORES)
+        scored = {k: v for k, v in self.datasets.items() if score in TASKS[v.attrs["task"]].scores}
+        return summary_frame(scored or self.datasets, score, level)
+
+    def scores(
+        self, scenario: str, score: str | None = None, *, level: float = LEVEL
+    ) -> xr.Dataset:
+        """``score``, ``low`` and ``high`` of one scenario, over detector and the grid axes."""
+        return scores_of(self[scenario], score, level)
+
+    def roc(self, scenario: str) -> xr.DataArray:
+        """Power over detector, the grid axes and ``level``, the false-alarm rate."""
+        dataset = self[scenario]
+        if "power" not in TASKS[dataset.attrs["task"]].scores:
+            raise InputError(f"{scenario} counts components, so it has no ROC curve.")
+        levels, curves, cells = np.arange(101) / 100, roc_of(dataset), dataset["seconds"]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            power = np.stack([curves.power(each) for each in levels], axis=-1)
+        power[skipped(dataset)] = np.nan
+        coords = {**cells.coords, "level": levels}
+        return xr.DataArray(power, coords, (*cells.dims, "level"), "power")
+
+    def failures(self) -> pd.DataFrame:
+        """A row for each failed trial, with its message. `sample` gives its data back."""
+        return failure_frame(self.datasets)
+
+    def sample(
+        self, scenario: str, trial: int = 0, hypothesis: str = "dependent", **point: Any
+    ) -> Sample:
+        """Draw again the exact sample of one trial at a grid point.
+
+        A row of `failures` will do for the arguments: ``results.sample(**row)``.
+        """
+        dataset, grid = self[scenario], self.scenario(scenario)
+        if hypothesis not in grid.task.hypotheses:
+            raise unknown("hypothesis", hypothesis, grid.task.hypotheses)
+        if not 0 <= trial < dataset.sizes["trial"]:
+            raise InputError(f"trial={trial} is not between 0 and {dataset.sizes['trial'] - 1}.")
+        for name, value in point.items():
+            if name not in (*grid.axes, "detector", "message") and pd.isna(value) is not True:
+                raise unknown(f"axis of {scenario}:", name, grid.axes)
+        at = {axis: _position(axis, values, point) for axis, values in grid.axes.items()}
+        chosen = grid.with_params(**{axis: grid.axes[axis][index] for axis, index in at.items()})
+        seed, recorded = self.provenance["study"]["seed"], float(dataset["checksum"].isel(at))
+        redrawn = checksum(draw_trial(chosen, seed, "dependent", 0))
+        if abs(redrawn - recorded) > 1e-9 * recorded:
+            raise InputError(
+                f"{grid.name} no longer draws the samples of these results: its code, its data or "
+                "a library has changed since. Run the study again."
+            )
+        return draw_trial(chosen, seed, hypothesis, int(trial))
+
+    def scenario(self, label: str) -> Scenario:
+        """The scenario behind a label, with its grid."""
+        if label not in self._scenarios:
+            name = self[label].attrs["scenario"]
+            # By name and never by file, so that opening results runs nobody's code.
+            settings = parse(self.provenance["study"]["scenarios"][label])[1]
+            self._scenarios[label] = resolve_scenario(spell(name.rpartition(":")[2], settings))
+        return self._scenarios[label]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one NetCDF file, which `load` and ``xarray.open_datatree`` read."""
+        root = xr.Dataset(attrs={"provenance": json.dumps(self.provenance)})
+        tree = xr.DataTree(root, {k: xr.DataTree(v) for k, v in self.datasets.items()})
+        mostly_constant = {"zlib": True, "complevel": 1}
+        encoding = {
+            f"/{each}": dict.fromkeys(("status", "reason"), mostly_constant) for each in self
+        }
+        # HDF5 does not survive a full disk, so it writes to memory and Python to the file.
+        with replacing(path) as temporary:
+            temporary.write_bytes(tree.to_netcdf(engine="h5netcdf", encoding=encoding))
+
+    def _all(self) -> list[xr.Dataset]:
+        return list(self.datasets.values())
+
+
+def load(path: str | os.PathLike[str]) -> Results:
+    """Read results that `Results.save` wrote."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {path}.")
+    try:
+        tree = xr.load_datatree(path, engine="h5netcdf")
+        provenance = json.loads(tree.attrs["provenance"])
+        version = provenance["format_version"]
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(f"{path} is not a file of depbench results, or is damaged.") from error
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this depbench reads up to "
+            f"{FORMAT_VERSION}. Upgrade depbench."
+        )
+    labels = provenance["study"]["scenarios"]
+    return Results({label: tree.children[label].to_dataset() for label in labels}, provenance)
+
+
+def _position(axis: str, values: list[Any], point: Mapping[str, Any]) -> int:
+    """Where along an axis the point lies, given its value or its label."""
+    labels = coordinate(values).tolist()
+    if axis not in point and len(values) == 1:
+        return 0
+    for candidates in (values, labels):
+        if axis in point and point[axis] in candidates:
+            return candidates.index(point[axis])
+    raise InputError(f"Give {axis} one of its values in this study: {', '.join(map(str, labels))}.")

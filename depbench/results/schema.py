@@ -1,0 +1,86 @@
+"""The result format: one Dataset for each scenario, in a DataTree that plain xarray opens."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from depbench.core.detector import Detector
+from depbench.core.outcomes import Status
+from depbench.core.scenario import Scenario
+from depbench.core.selectors import Value, spell_value
+from depbench.core.validation import Array
+
+FORMAT_VERSION = 1
+
+
+def build_dataset(
+    scenario: Scenario,
+    detectors: Mapping[str, Detector],
+    trials: Array,
+    facts: Array,
+    messages: Sequence[str],
+) -> xr.Dataset:
+    """Copy TRIAL records of shape (detector, grid point, hypothesis, trial), and FACTS."""
+    axes, task = scenario.axes, scenario.task
+    grid = tuple(len(values) for values in axes.values())
+    cell = ("detector", *axes)
+    dims = (*cell, "hypothesis", "trial")
+
+    def unfolded(array: Array) -> Array:
+        return array.reshape(len(array), *grid, *array.shape[2:]).copy()
+
+    # Numbered in sorted order, so that the order in which workers reported leaves no trace.
+    used = sorted(np.unique(trials["reason"][trials["reason"] >= 0]), key=messages.__getitem__)
+    renumbered = np.full(len(messages) + 1, -1, np.int32)
+    renumbered[used] = np.arange(len(used))
+    answered = trials["status"] == Status.OK
+    with np.errstate(invalid="ignore"):
+        seconds = trials["seconds"].sum((2, 3), float, where=answered) / answered.sum((2, 3))
+    variables: dict[str, Any] = {
+        task.output: (dims, unfolded(trials["output"])),
+        "status": (dims, unfolded(trials["status"]), _STATUS_FLAGS),
+        "reason": (dims, unfolded(renumbered[trials["reason"]])),
+        "messages": ("message", np.array([messages[each] for each in used], str)),
+        "seconds": (cell, unfolded(seconds)),
+    }
+    if any(each.pvalue for each in detectors.values()):
+        variables["pvalue"] = dims, unfolded(trials["pvalue"])
+    for name in facts.dtype.names or ():
+        if name != "true_order" or task.needs_true_order:
+            variables[name] = tuple(axes), facts[name].reshape(grid).copy()
+    coords = {
+        "detector": list(detectors),
+        "oracle": ("detector", [each.oracle for each in detectors.values()]),
+        **{name: coordinate(values) for name, values in axes.items()},
+        "hypothesis": list(task.hypotheses),
+        "trial": np.arange(trials.shape[-1]),
+    }
+    fixed = {k: v for k, v in next(scenario.grid()).values.items() if k not in axes}
+    attrs = {
+        "task": task.name,
+        "scenario": scenario.name,
+        "description": scenario.summary,
+        "independent": int(scenario.independent),
+        "parameters": json.dumps(fixed),
+    }
+    return xr.Dataset(variables, coords, attrs)
+
+
+def coordinate(values: Sequence[Value]) -> Array:
+    """An axis of numbers stays numeric; any other is labelled as in a selector."""
+    if all(type(each) in (int, float) for each in values):
+        return np.array(values)
+    return np.array([each if isinstance(each, str) else spell_value(each) for each in values])
+
+
+def grid_axes(dataset: xr.Dataset) -> list[str]:
+    return [str(dim) for dim in dataset["seconds"].dims if dim != "detector"]
+
+
+_STATUS_FLAGS = {
+    "flag_values": np.array(list(Status), np.int8),
+    "flag_meanings": " ".join(each.name.lower() for each in Status),
+}
