@@ -14,8 +14,8 @@ from numpy import uint64
 from depbench.numerics.jit import kernel
 from depbench.numerics.scaling import Array
 
-_FIRST_SLACK = 0.3  # In nats. Like the penalties below, it affects only the time taken.
-_PENALTY_ROUNDS = 4
+_FIRST_SLACK = 0.25  # In nats. Like the penalties below, it affects only the time taken.
+_PENALTY_ROUNDS = 6
 
 
 @kernel
@@ -41,8 +41,8 @@ def top_score(counts: Array, columns: int, xlogx: Array, best: float) -> float:
     if columns <= 2:
         return best
 
-    # About what one more cut gains by chance alone.
-    penalty = 0.5 * (rows - 1) + 1.4 * math.sqrt(rows - 1)
+    penalty = 0.5 * (rows - 1) + 1.9  # About what one more cut gains by chance alone.
+    power, step, earlier = 0.2, 0.0, 0
     for remaining in range(_PENALTY_ROUNDS, 0, -1):
         ahead, used = _penalised_costs(counts, penalty, xlogx)
         net = _cost(counts, 0, atoms, xlogx) - ahead[atoms]
@@ -50,10 +50,15 @@ def top_score(counts: Array, columns: int, xlogx: Array, best: float) -> float:
             columns -= 1
         if columns == 2:
             return best
-        # The bound is tightest at the penalty for which just that many columns are used.
-        if remaining == 1 or (used - columns) ** 2 <= 0.5 * columns:
+        if columns <= max(rows, 4):
+            return _top_exact(counts, columns, xlogx, best)
+        # The bound is tightest at the penalty that uses just that many columns: take a secant step.
+        if remaining == 1 or (used - columns) ** 2 <= 0.25 * columns:
             break
-        penalty *= (used / columns) ** 0.4
+        if earlier:
+            power = min(2 * power if used == earlier else step / math.log(earlier / used), 3.0)
+        step, earlier = min(power * math.log(used / columns), 2.5), used
+        penalty *= math.exp(step)
 
     behind, _ = _penalised_costs(_reversed(counts), penalty, xlogx)
     slack = _FIRST_SLACK
@@ -71,7 +76,7 @@ def top_score(counts: Array, columns: int, xlogx: Array, best: float) -> float:
             gap = max(gap, net + penalty * used - best * math.log(min(used, rows)))
         if gap <= slack:
             return best
-        slack = gap
+        slack = min(gap, 3 * slack)
 
 
 @kernel
@@ -99,9 +104,7 @@ def _best_gains(counts: Array, columns: int, xlogx: Array) -> Array:
             for stop in range(uint64(start + 1), end):
                 costs[stop] = _cost(counts, start, stop, xlogx)
             for level in range(1, columns - 1):
-                before = least[level - 1, start]
-                for stop in range(uint64(start + 1), end):
-                    least[level, stop] = min(least[level, stop], before + costs[stop])
+                _lower(least[level, start + 1 :], least[level - 1, start], costs[start + 1 :])
     # The last column ends at the last atom, so it needs no table.
     whole, gains = _cost(counts, 0, atoms, xlogx), np.zeros(columns + 1)
     for start in range(1, atoms):
@@ -109,6 +112,13 @@ def _best_gains(counts: Array, columns: int, xlogx: Array) -> Array:
         for level in range(columns - 1):
             gains[level + 2] = max(gains[level + 2], saved - least[level, start])
     return gains
+
+
+@kernel(forceinline=True)
+def _lower(least: Array, before: float, costs: Array) -> None:
+    """Adding 0 keeps the compiler from using masked stores, which are slow on AMD processors."""
+    for i in range(len(least)):
+        least[i] = min(least[i], before + costs[i]) + 0.0
 
 
 @kernel

@@ -112,6 +112,8 @@ def _score_pairs(
 
         # Few rows come first: they usually win, and then rule out the rest quickly.
         for rows in range(2, cells // 2 + 1):
+            if not summed and scores[pair] > n * (1 - 1e-14):
+                break  # Nothing scores more than 1.
             atoms = max(1, int(c * (cells // rows)))
             for axis in range(2):  # The axis that is cut into columns.
                 columns = cells // rows

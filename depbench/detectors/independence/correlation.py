@@ -1,0 +1,84 @@
+"""Pearson's and Spearman's correlations, without their signs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from depbench.core.decorators import detector
+from depbench.core.detector import Pairs
+from depbench.core.validation import Array
+from depbench.numerics.jit import kernel
+from depbench.numerics.ranks import ranked
+from depbench.numerics.scaling import standardised
+from depbench.numerics.sums import dot
+
+
+class Centred(NamedTuple):
+    values: Array
+    squares: Array
+    """The sum of the squared values of each variable."""
+
+
+def _centred_values(views: Array) -> Centred:
+    values = standardised(views)[:, :, 0]
+    return Centred(values, _squares(values))
+
+
+def _centred_ranks(views: Array) -> Centred:
+    # Halves of whole numbers multiply and add exactly, so equal correlations come out equal.
+    values = ranked(views).average - (views.shape[1] + 1) / 2
+    return Centred(values, _squares(values))
+
+
+def _t_test(x: Array, y: Array, statistic: float) -> float:
+    """Two-sided, from Student's t with n - 2 degrees of freedom."""
+    shape = len(x) / 2 - 1
+    return (
+        min(2 * scipy.special.betainc(shape, shape, (1 - statistic) / 2), 1.0) if statistic else 1.0
+    )
+
+
+@detector(prepare=_centred_values, pvalue=_t_test, univariate=True, min_n=3)
+def pearson(x: Centred, y: Centred, pairs: Pairs) -> Array:
+    """Absolute value of Pearson's correlation.
+
+    Sees linear dependence only. Ranges from 0 to 1; a constant scores 0. Linear time. Its own
+    p-value is the two-sided t test, which is exact only if x or y is normal.
+    """
+    return _correlations(*x, *y, *pairs[:3])
+
+
+@detector(prepare=_centred_ranks, pvalue=_t_test, univariate=True, ranks_only=True, min_n=3)
+def spearman(x: Centred, y: Centred, pairs: Pairs) -> Array:
+    """Absolute value of Spearman's rank correlation.
+
+    Pearson's correlation of the ranks, with tied values sharing their mean rank. Sees monotone
+    dependence only. Ranges from 0 to 1; a constant scores 0. Linear time after sorting. Its own
+    p-value is the two-sided t approximation.
+    """
+    return _correlations(*x, *y, *pairs[:3])
+
+
+@kernel
+def _squares(values: Array) -> Array:
+    squares = np.empty(len(values))
+    for each in range(len(values)):
+        squares[each] = dot(values[each], values[each])
+    return squares
+
+
+@kernel
+def _correlations(
+    x: Array, x_squares: Array, y: Array, y_squares: Array, left: Array, right: Array, orders: Array
+) -> Array:
+    correlations, paired = np.zeros(len(left)), np.empty(x.shape[1])
+    for pair in range(len(left)):
+        a, b, order = left[pair], right[pair], orders[pair % len(orders)]
+        scale = math.sqrt(x_squares[a] * y_squares[b])
+        if scale > 0:
+            for i in range(len(paired)):
+                paired[i] = y[b, np.uint64(order[i])]
+            correlations[pair] = min(abs(dot(x[a], paired)) / scale, 1.0)
+    return correlations

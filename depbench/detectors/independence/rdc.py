@@ -1,0 +1,60 @@
+"""The randomized dependence coefficient."""
+
+from typing import Annotated
+
+import numpy as np
+
+from depbench.core.decorators import detector
+from depbench.core.detector import Generators, Pairs
+from depbench.core.parameters import Range
+from depbench.core.validation import Array
+from depbench.numerics.ranks import ranked
+
+_RANK_TOLERANCE = 1e-7  # The features are nearly collinear; R's cancor drops such directions too.
+_ROUNDING = 1e-12
+
+
+def _bases(views: Array, k: int, s: float, rng: Generators) -> list[Array]:
+    """For each view, orthonormal columns that span its centred random features."""
+    return [_basis(view, k, s, each) for view, each in zip(views, rng, strict=True)]
+
+
+def _basis(view: Array, k: int, s: float, rng: np.random.Generator) -> Array:
+    n, dim = view.shape
+    weights = s / (dim + 1) * rng.standard_normal((dim + 1, k))
+    ranks = ranked(view[None])
+    if ranks.constant.all():
+        return np.zeros((n, 1))
+    features = np.sin(ranks.average.T / n @ weights[:-1] + weights[-1])
+    features -= features.mean(axis=0)
+    _, sizes, directions = np.linalg.svd(np.linalg.qr(features, mode="r"), full_matrices=False)
+    # Two spaces that fill the sample between them would meet, and correlate fully in any data.
+    rank = min(np.count_nonzero(sizes > _RANK_TOLERANCE * sizes[0]), (n - 1) // 2)
+    # Unlike the left singular vectors, this gives tied rows the same coordinates.
+    return features @ (directions[:rank].T / sizes[:rank])
+
+
+@detector(prepare=_bases, min_n=4)
+def rdc(
+    x: list[Array],
+    y: list[Array],
+    pairs: Pairs,
+    *,
+    k: Annotated[int, Range(1, 1000)] = 20,
+    s: Annotated[float, Range(1e-3, 1e6)] = 1 / 6,
+) -> Array:
+    """Randomized dependence coefficient.
+
+    The largest canonical correlation between k sines of random projections of the ranks of each
+    side; a larger scale s sees finer structure. Takes vectors. Ranges from 0 to 1; a constant
+    scores 0. Time grows as n k². Lopez-Paz, Hennig and Schölkopf (2013).
+    """
+    # One decomposition serves all the products of one shape.
+    products: dict[tuple[int, ...], dict[int, Array]] = {}
+    for pair, (left, right) in enumerate(zip(pairs.left, pairs.right, strict=True)):
+        product = x[left].T @ y[right].take(pairs.orders[pair % len(pairs.orders)], axis=0)
+        products.setdefault(product.shape, {})[pair] = product
+    scores = np.empty(len(pairs.left))
+    for alike in products.values():
+        scores[list(alike)] = np.linalg.svd(list(alike.values()), compute_uv=False)[:, 0]
+    return np.where(scores > _ROUNDING, np.minimum(scores, 1), 0.0)

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from scipy.special import digamma
+
+from depbench import NotApplicable
+from depbench.detectors.independence.ksg import ksg
+from depbench.numerics import neighbours
+
+
+def slow_ksg(x, y, k):
+    a, b = (cdist(*[each / each.std(axis=0)] * 2, "chebyshev") for each in (x, y))
+    radii = np.sort(np.maximum(a, b))[:, [k]]
+    margins = sum(digamma((each < radii).sum(axis=1)).mean() for each in (a, b))
+    return digamma(k) + digamma(len(x)) - margins
+
+
+@pytest.mark.parametrize("dims", [(1, 1), (1, 3), (2, 2)])
+@pytest.mark.parametrize(("n", "k"), [(4, 3), (50, 1), (300, 3), (300, 10)])
+def test_ksg_matches_the_definition(dims, n, k):
+    rng = np.random.default_rng(n)
+    x, y = (rng.standard_t(2, size=(n, dim)) for dim in dims)
+    y += x[:, :1]
+    assert ksg(x, y, k=k) == pytest.approx(slow_ksg(x, y, k), abs=1e-12)
+
+
+def test_the_tree_and_the_scan_agree_on_tied_data(monkeypatch):
+    x, y = np.random.default_rng(0).normal(size=(2, 500)).round(1)
+    scanned = ksg(x, x + y, rng=0)
+    monkeypatch.setattr(neighbours, "_MAX_SCAN_ROWS", 0)
+    assert ksg(x, x + y, rng=0) == scanned
+
+
+def discrete_cases():
+    rng, n = np.random.default_rng(0), 5000
+    coin, die = rng.integers(2, size=n), rng.integers(6, size=n)
+    a, b = rng.normal(size=(2, n))
+    return {
+        "independent": (coin, die, 0),
+        "equal": (die, die, np.log(6)),
+        "mixed": (coin, coin + rng.random(n) / 2, np.log(2)),
+        "rounded": (a.round(1), b.round(1), 0),
+        "many zeros": (a * coin, b * (die < 2), 0),
+        "tied but for rounding": (0.1 * die + 0.3 * coin - 0.1 * die, coin, np.log(2)),
+        "ranks": (rng.permutation(n), rng.permutation(n), 0),
+        "vectors": (np.c_[coin, die], die, np.log(6)),
+        "correlated": (a.round(2), (0.8 * a + 0.6 * b).round(2), -np.log(0.6)),
+    }
+
+
+@pytest.mark.parametrize("name", discrete_cases())
+def test_ksg_finds_the_true_information_of_tied_data(name):
+    x, y, information = discrete_cases()[name]
+    # The estimate's standard deviation is about 0.012 at this size.
+    assert ksg(x, y, rng=1) == pytest.approx(information, abs=0.05)
+
+
+def test_too_few_rows_for_k_and_too_many_of_vectors_are_refused():
+    with pytest.raises(NotApplicable, match="k=10"):
+        ksg(np.arange(10), np.arange(10), k=10)
+    with pytest.raises(NotApplicable, match="rows of vectors"):
+        ksg(np.ones((100_001, 2)), np.ones(100_001))
