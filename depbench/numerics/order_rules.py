@@ -1,6 +1,6 @@
 """Rules that turn canonical correlations into a count, and the search over PCA ranks.
 
-A rule reads ``gains``, the values -ln(1 - k²) of the correlations k at ranks p and q, largest first.
+A rule reads ``gains``: -ln(1 - k²) for the correlations k at ranks p and q, largest first.
 """
 
 import math
@@ -74,9 +74,9 @@ class InformationCriterion:
         return int(self.losses(gains, p, q)[:-1].argmin())
 
     def may_exceed(self, order: int, floors: Array, totals: Array, p: Array, q: int) -> Array:
-        s, p = np.arange(order + 1, q), p[:, None]
+        s, p = np.arange(order + 1, floors.shape[1]), p[:, None]
         unplaced = (totals - floors.sum(axis=1))[:, None]
-        gained = np.cumsum(floors[:, order : q - 1], axis=1) + unplaced
+        gained = np.cumsum(floors[:, order:-1], axis=1) + unplaced
         parameters = (s - order) * (p + q - s - order)
         return ((self.samples * gained >= self.penalty * parameters) & (s < p)).any(axis=1)
 
@@ -88,9 +88,9 @@ class Found(NamedTuple):
 
 
 def search_equal(coherence: Array, rule: Rule, advance: Callable[[], None] = lambda: None) -> Found:
-    """The rule's largest answer at ranks p = q in a square coherence matrix, and where first."""
+    """The rule's largest answer at ranks p = q of a coherence matrix, and where it first is."""
     best = Found(0, 1, 1)
-    for r in range(1, len(coherence) + 1):
+    for r in range(1, min(coherence.shape) + 1):
         if (order := rule.order(_gains(coherence, r, r), r, r)) > best.order:
             best = Found(order, r, r)
         advance()
@@ -104,12 +104,12 @@ def search_grid(coherence: Array, rule: Rule, advance: Callable[[], None] = lamb
     seen bound each gain from below, and one Cholesky factor gives the sum of the gains at every p.
     A pair is skipped only if these bounds prove that it cannot beat the best so far.
     """
-    size = len(coherence)
+    size, width = coherence.shape
     ranks = np.arange(1, size + 1)
-    floors = np.full((size, size), information(np.zeros(1)))
-    bounded = _gains(coherence, size, size)[0] < -math.log(_SAFE_DISTANCE)
+    floors = np.full((size, min(size, width)), information(np.zeros(1)))
+    bounded = _gains(coherence, size, width)[0] < -math.log(_SAFE_DISTANCE)
     best = Found(0, 1, 1)
-    for q in range(1, size + 1):
+    for q in range(1, width + 1):
         totals = _total_gains(coherence[:, :q]) if bounded else np.full(size, np.inf)
         p = 0
         while q > best.order and (start := max(p, best.order)) < size:

@@ -20,7 +20,8 @@ from depbench.numerics.order_rules import (
 )
 
 Search = Literal["grid", "equal"]
-_SEARCHES = {"grid": (search_grid, 400), "equal": (search_equal, 1000)}  # With the largest rank.
+_MAX_RANK = 1000
+_SEARCHES = {"grid": (search_grid, 400), "equal": (search_equal, _MAX_RANK)}  # Lesser rank's limit.
 
 
 @detector(task="order", complex=True, min_n=MIN_ROWS)
@@ -37,8 +38,8 @@ def pca_cca1(
 
     Reduces x and y to their first p and q principal components, counts the significant canonical
     correlations, and returns the largest count over all ranks up to ``r_max`` (``grid``) or over
-    p = q (``equal``). ``p_fa`` is the level of each test, so false alarms overall are more frequent.
-    ``r_max`` defaults to 30% of the rows and may reach 400 on the grid, or 1000 otherwise.
+    p = q (``equal``). ``p_fa`` is the level of each test; overall, false alarms are more common.
+    ``r_max`` defaults to 30% of the rows. Ranks may reach 1000, but on the grid not both 400.
 
     Detector 1 of Song, Schreier, Ramírez and Hasija (2016), Signal Processing 128, 449-458.
     """
@@ -98,6 +99,11 @@ def _count(
     rule, (find, limit) = make_rule(data), _SEARCHES[search]
     counts_all = isinstance(rule, SequentialTest)
     size = searched_rank(name, r_max, data.samples, data.rank, limit=limit, counts_all=counts_all)
-    with Progress(f"{name}: searching ranks", size, delay=2.0) as progress:
-        order, p, q = find(data.coherence[:size, :size], rule, progress.advance)
+    if search == "grid":  # A narrow set is no reason to ignore most components of the other.
+        size = searched_rank(
+            name, r_max, data.samples, max(data.coherence.shape), limit=_MAX_RANK, counts_all=True
+        )
+    coherence = data.coherence[:size, :size]
+    with Progress(f"{name}: searching ranks", coherence.shape[1], delay=2.0) as progress:
+        order, p, q = find(coherence, rule, progress.advance)
     return Count(order, ranks=(p, q), correlations=data.correlations(p, q))

@@ -1,0 +1,144 @@
+"""Cross-validated prediction of each data set from the other."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+
+from depbench.core.decorators import detector
+from depbench.core.detector import Count
+from depbench.core.errors import NotApplicable
+from depbench.core.parameters import Range
+from depbench.core.progress import Progress
+from depbench.core.validation import Array
+from depbench.detectors.order.limits import MIN_ROWS, MaxRank, check_size, largest_rank
+from depbench.numerics.cca import normalised, numerical_rank, principal, svd
+
+_LEAVE_ONE_OUT_BELOW = 200
+_MAX_WORK = 1e12  # Roughly the multiplications of all folds: several minutes.
+_SAFE_TO_SQUARE = 1e-9  # Eigenvalues above this share of the largest keep seven digits.
+
+
+class Fold(NamedTuple):
+    fit: Array
+    held: Array
+
+
+@detector(task="order", min_n=MIN_ROWS)
+def cv(
+    x: Array,
+    y: Array,
+    *,
+    variant: Literal["xcov", "pca"] = "xcov",
+    folds: Annotated[int, Range(2)] | None = None,
+    r_max: MaxRank = None,
+    center: bool = True,
+) -> Count:
+    """The number of components with which each set best predicts the other's held-out rows.
+
+    ``xcov`` takes the components from the cross-covariance. ``pca`` first reduces both sets to r
+    principal components, and chooses r as well. Folds are blocks of consecutive rows: by default
+    single rows, or 10 blocks from 200 rows on. ``r_max`` defaults to 30% of the rows. The two sets'
+    errors are added, so their relative units matter. The criterion is relative to order 0.
+
+    Lameiro and Schreier (2016), Asilomar Conference on Signals, Systems and Computers, 601-605.
+    """
+    check_size("cv", x, y)
+    n = len(x)
+    folds = folds or (n if n < _LEAVE_ONE_OUT_BELOW else 10)
+    if folds > n:
+        raise NotApplicable(f"cv cannot split {n} rows into {folds} folds. Use at most {n}.")
+    scores, exponents = [], []
+    for view in x, y:
+        scaled, exponent = normalised(view, center=center)
+        basis, values = principal(scaled)
+        scores.append(basis * values)  # A rotation, which changes no error and drops null columns.
+        exponents.append(exponent)
+    narrow, wide = sorted(each.shape[1] for each in scores)
+    if not narrow:
+        return Count(0)
+    size = largest_rank("cv", r_max, n - center, narrow)
+    fitting = n * wide**2 + size**4 if variant == "pca" else (n + narrow) * narrow * wide
+    if folds * fitting > _MAX_WORK:
+        raise NotApplicable(
+            f"cv would take too long with {folds:,} folds and {size:,} components on data of this "
+            "size. Set fewer folds or a lower r_max, or use pca_cca3[r_max=100]."
+        )
+
+    weights = np.ldexp(1.0, 2 * (np.array(exponents) - max(exponents))) / [x.shape[1], y.shape[1]]
+    errors = _xcov_errors if variant == "xcov" else _pca_errors
+    losses = np.zeros((size if variant == "pca" else 1, size + 1))
+    with Progress("cv: folds", folds, delay=2.0) as progress:
+        for first, second in zip(*(_split(each, folds, center) for each in scores), strict=True):
+            losses += errors(first, second, size) @ weights
+            progress.advance()
+    row, order = map(int, np.unravel_index(losses.argmin(), losses.shape))
+    if variant == "xcov":
+        return Count(order, criterion=losses[0] / losses[0, 0])
+    return Count(order, ranks=(row + 1, row + 1), criterion=losses[row, : row + 2] / losses[0, 0])
+
+
+def _split(view: Array, folds: int, center: bool) -> Iterator[Fold]:
+    length = len(view) // folds
+    for fold in range(folds):
+        rows = slice(fold * length, None if fold == folds - 1 else (fold + 1) * length)
+        fit = np.delete(view, rows, axis=0)
+        mean = fit.mean(axis=0) if center else 0.0
+        yield Fold(fit - mean, view[rows] - mean)
+
+
+def _xcov_errors(x: Fold, y: Fold, size: int) -> Array:
+    """The squared errors in x and in y at each order: shape (1, size + 1, 2)."""
+    left, right = _leading_directions(x.fit.T @ y.fit, size)
+    errors = []
+    for target, source, directions in (x, y, right), (y, x, left):
+        # Orthonormal predictors, taken in turn, make the fit of each order a part of the next.
+        basis, triangle = np.linalg.qr(source.fit @ directions)
+        predictors = np.linalg.solve(triangle.T, (source.held @ directions).T).T
+        errors.append(_errors(target.held, predictors, basis.T @ target.fit, size))
+    return np.stack(errors, axis=-1)[None]
+
+
+def _pca_errors(x: Fold, y: Fold, size: int) -> Array:
+    """The same for each rank r: shape (size, size + 1, 2)."""
+    sides = []
+    for fold in x, y:
+        basis, values, axes = svd(fold.fit)
+        kept = min(size, numerical_rank(values, max(fold.fit.shape)))
+        values, axes = values[:kept], axes[:kept]
+        sides.append((basis[:, :kept] * values, fold.held @ axes.T / values**2, axes))
+    (scores_x, weighted_x, axes_x), (scores_y, weighted_y, axes_y) = sides
+    cross = scores_x.T @ scores_y
+    errors = np.empty((size, size + 1, 2))
+    for r in range(1, size + 1):
+        left, values, right = svd(cross[:r, :r])
+        from_y, from_x = weighted_y[:, :r] @ right.T * values, weighted_x[:, :r] @ left * values
+        errors[r - 1, :, 0] = _errors(x.held, from_y, left.T @ axes_x[:r], size)
+        errors[r - 1, :, 1] = _errors(y.held, from_x, right @ axes_y[:r], size)
+    return errors
+
+
+def _errors(held: Array, predictors: Array, slopes: Array, size: int) -> Array:
+    """‖held - predictors[:, :d] @ slopes[:d]‖² for d = 0, ..., size; level once they run out."""
+    overlaps = (predictors.T @ predictors) * (slopes @ slopes.T)
+    steps = np.zeros(size + 1)
+    steps[0] = np.vdot(held, held)
+    steps[1 : len(slopes) + 1] = (
+        2 * np.tril(overlaps).sum(axis=1)
+        - overlaps.diagonal()
+        - 2 * np.vecdot(predictors, held @ slopes.T, axis=0)
+    )
+    return np.cumsum(steps)
+
+
+def _leading_directions(cross: Array, size: int) -> tuple[Array, Array]:
+    """Up to ``size`` pairs of singular vectors, as columns of any length."""
+    if len(cross) > cross.shape[1]:
+        return _leading_directions(cross.T, size)[::-1]
+    squares, vectors = np.linalg.eigh(cross @ cross.T)  # Twice as fast as the SVD.
+    if squares[-size] > _SAFE_TO_SQUARE * squares[-1]:
+        left = vectors[:, : -size - 1 : -1]
+        return left, cross.T @ left
+    left, values, right = svd(cross)
+    kept = min(size, numerical_rank(values, cross.shape[1]))
+    return left[:, :kept], right[:kept].T

@@ -1,0 +1,43 @@
+"""The reference that knows how the sources were mixed."""
+
+from typing import Annotated
+
+import numpy as np
+
+from depbench.core.decorators import detector
+from depbench.core.detector import Count
+from depbench.core.errors import NotApplicable
+from depbench.core.parameters import Range
+from depbench.core.scenario import Truth
+from depbench.core.validation import Array
+from depbench.detectors.order.limits import MIN_ROWS
+from depbench.numerics.cca import normalised
+
+
+@detector(task="order", complex=True, oracle=True, min_n=MIN_ROWS)
+def oracle(
+    x: Array,
+    y: Array,
+    *,
+    truth: Truth,
+    threshold: Annotated[float, Range(0, 1)] = 0.4,
+    center: bool = True,
+) -> Count:
+    """Oracle: unmixes both sets with the true matrices, and counts the correlated pairs.
+
+    Source i of x is paired with source i of y, and counts if their sample correlation exceeds
+    ``threshold`` in size. This is a practical ceiling, not a proven bound.
+    """
+    if truth.mixing_x is None or truth.mixing_y is None:
+        raise NotApplicable("oracle needs the mixing matrices, and this scenario offers none.")
+    pairs = min(truth.mixing_x.shape[1], truth.mixing_y.shape[1])
+    if not pairs:
+        return Count(0)
+    first, second = (
+        normalised(view, center=center)[0] @ np.linalg.pinv(mixing)[:pairs].T
+        for view, mixing in ((x, truth.mixing_x), (y, truth.mixing_y))
+    )
+    products = np.abs(np.vecdot(first, second, axis=0))
+    lengths = np.linalg.norm(first, axis=0) * np.linalg.norm(second, axis=0)
+    correlations = -np.sort(-products / np.where(lengths > 0, lengths, 1.0))
+    return Count(int((correlations > threshold).sum()), correlations=correlations)
