@@ -40,7 +40,7 @@ def complete_sample(x: Any, y: Any, nan_policy: NanPolicy) -> tuple[Array, Array
 
 def as_view(data: Any, name: str, *, allow_missing: bool = False) -> Array:
     """One variable or data set as an array of shape (n, dim); missing values become NaN."""
-    if hasattr(data, "columns") and len(set(map(str, data.dtypes))) > 1:
+    if hasattr(data, "iloc") and data.ndim == 2 and not _has_one_numpy_type(data):
         # A common type would round large integers, or turn every number into an object.
         columns = [_as_numbers(column, f"{name}[{key!r}]") for key, column in data.items()]
         array = np.column_stack(columns)
@@ -87,6 +87,11 @@ def read_only(array: Array) -> Array:
     return view
 
 
+def _has_one_numpy_type(frame: Any) -> bool:
+    types = set(frame.dtypes)
+    return len(types) <= 1 and all(isinstance(each, np.dtype) for each in types)
+
+
 def _as_numbers(data: Any, name: str) -> Array:
     if np.ma.isMaskedArray(data):
         return np.where(np.ma.getmaskarray(data), np.nan, _as_numbers(data.data, name))
@@ -97,10 +102,11 @@ def _as_numbers(data: Any, name: str) -> Array:
     if array.ndim == 0 or array.size == 0:
         return np.empty(0)
     kind = array.dtype.kind
+    if kind == "f" and getattr(getattr(data, "dtype", None), "kind", kind) in "iu":
+        # Nullable integers with a gap, which NumPy has just rounded to floats.
+        return _from_objects(data.to_numpy(dtype=object), name)
     if kind in "mM":
-        missing = np.isnat(array)
-        ticks = np.where(missing, array[~missing][:1].view(np.int64).sum(), array.view(np.int64))
-        return np.where(missing, np.nan, _from_integers(ticks))
+        return _beside_gaps(array.view(np.int64), np.isnat(array))
     if kind in "iu":
         return _from_integers(array)
     if kind in "bfc":
@@ -117,6 +123,13 @@ def _from_integers(array: Array) -> Array:
     return array.astype(np.float64)
 
 
+def _beside_gaps(integers: Array, missing: Array) -> Array:
+    """Integers as floats, with NaN in the gaps. Meanwhile a value of its column fills each gap."""
+    fill = np.take_along_axis(integers, missing.argmin(axis=0, keepdims=True), axis=0)
+    fill = np.where(missing.all(axis=0), 0, fill)
+    return np.where(missing, np.nan, _from_integers(np.where(missing, fill, integers)))
+
+
 def _from_objects(array: Array, name: str) -> Array:
     import pandas as pd
 
@@ -131,8 +144,8 @@ def _from_objects(array: Array, name: str) -> Array:
                 f"{name} has {what} {value!r} in row {index[0]} (counting from 0); "
                 "only numbers can be analysed."
             )
-    if all(isinstance(value, Integral) for value in array.flat):
-        return _from_integers(array)
+    if all(isinstance(value, Integral) for value in array[~missing]):
+        return _beside_gaps(array, missing)
     numbers = np.where(missing, np.nan, array).astype(np.complex128)
     return numbers if numbers.imag.any() else numbers.real
 

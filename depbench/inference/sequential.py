@@ -73,7 +73,7 @@ class Sequential:
         done, pvalues = int(self.draws[unfinished].min()), self._pvalues()
         spare = min(_SPARE_ROWS // int(self.pairs.n[unfinished].sum()), self.most)
         if (qvalues(pvalues)[unfinished] <= self.fdr).all():
-            return spare if spare > done else 0
+            return spare if spare >= min(2 * done, self.most) else 0
         pvalues[unfinished] = 0
         hoped_for = np.count_nonzero(qvalues(pvalues) <= self.fdr)
         needed = LOSSES * len(pvalues) / (self.fdr * hoped_for)

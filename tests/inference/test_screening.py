@@ -1,0 +1,214 @@
+import itertools
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from scipy import stats
+
+import depbench as db
+from depbench.core.decorators import make_detector
+from depbench.inference.screening import ranked
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(30, 5)), columns=["u", "v", "w", "tied", "gappy"])
+    frame["v"] = 2 * frame.u + 1
+    frame["tied"] = frame.tied.round()
+    frame.loc[:5, "gappy"] = np.nan
+    return frame
+
+
+def upper(values):
+    return np.asarray(values)[np.triu_indices(len(values), 1)]
+
+
+def test_each_statistic_is_that_of_the_rows_both_columns_have(frame, detector):
+    if detector.random:
+        pytest.skip("makes random choices")
+    screened = db.screen(frame, detector, n_resamples=0)
+    for a, b in itertools.permutations(frame, 2):
+        cell, rows = screened.sel(a=a, b=b), frame[[a, b]].dropna()
+        assert cell.statistic.item() == pytest.approx(db.statistic(rows[a], rows[b], detector))
+        assert cell.n == len(rows)
+    assert screened.pvalue.isnull().all()
+
+
+def test_threads_change_nothing_and_the_true_pair_comes_first(frame, detector):
+    one, two = (db.screen(frame, detector, n_resamples=499, rng=0, jobs=jobs) for jobs in (1, 2))
+    xr.testing.assert_identical(one, two)
+    best = ranked(one).iloc[0]
+    assert {best.a, best.b} == {"u", "v"}
+    assert best.qvalue <= 0.05
+
+
+def test_q_values_are_benjamini_hochberg_over_the_distinct_pairs(frame):
+    screened = db.screen(frame, "dcor", rng=0)
+    p = upper(screened.pvalue)
+    expected = [min(len(p) * each / np.sum(p <= each) for each in p[p >= mine]) for mine in p]
+    assert upper(screened.qvalue) == pytest.approx(expected)
+    assert np.array_equal(screened.qvalue, screened.qvalue.T, equal_nan=True)
+
+
+def test_sequential_p_values_are_valid_at_every_level(detector, draw):
+    # Against one column, independent columns give independent tests, but for a shared table's
+    # own error; its 9,999 draws add 4% to the variance. The bound is the 99.99% point.
+    rng = np.random.default_rng(1)
+    screened = db.screen(draw(rng, (20, 401)), detector, against=0, n_resamples=9999, rng=rng)
+    p = screened.pvalue
+    for level in 0.01, 0.05, 0.2, 0.5:
+        assert (p <= level).sum() <= stats.binom.ppf(0.9999, 400, level)
+    if screened.statistic.any():  # mid scores every variable with few values as 0.
+        assert (p <= 0.5).sum() > 40
+
+
+@pytest.mark.parametrize("name", ["dcor", "spearman"])
+def test_the_false_discovery_rate_holds(name, draw):
+    rng, shares, found = np.random.default_rng(2), [], []
+    for _ in range(40):
+        table = draw(rng, (25, 8)).astype(float)
+        table[:, 1::2] = table[:, ::2]
+        table[:3, :3] = np.nan
+        hits = ranked(db.screen(table, name, fdr=0.2, n_resamples=999, rng=rng, jobs=1))
+        hits = hits[hits.qvalue <= 0.2]
+        false = hits.a // 2 != hits.b // 2
+        shares.append(false.sum() / max(len(hits), 1))
+        found.append((~false).sum())
+    assert np.mean(shares) <= 0.2 + 3 * stats.sem(shares)
+    assert np.mean(found) > 3.9
+
+
+@pytest.mark.parametrize("name", ["dcor", "spearman"])
+def test_a_lone_true_pair_is_found_among_thousands(name):
+    table = np.random.default_rng(3).normal(size=(30, 80))
+    table[:, 9] = table[:, 70] + table[:, 9] / 3
+    best = ranked(db.screen(table, name, rng=0)).iloc[0]
+    assert (best.a, best.b) == (9, 70)
+    assert best.qvalue <= 0.05
+
+
+def counting(**options):
+    """A product of centred columns that counts the columns it prepares and the pairs it scores."""
+    counts = {"prepared": 0, "scored": 0}
+
+    def prepare(views):
+        counts["prepared"] += len(views)
+        return stats.zscore(stats.rankdata(views[..., 0], axis=1), axis=1)
+
+    def product(x, y, pairs):
+        counts["scored"] += len(pairs.left)
+        return abs((x[pairs.left] * y[pairs.right[:, None], pairs.orders]).mean(axis=1))
+
+    return make_detector(product, prepare=prepare, **options), counts
+
+
+def test_full_columns_are_prepared_once_and_null_pairs_stop_early():
+    detector, counts = counting()
+    db.screen(np.random.default_rng(4).normal(size=(30, 40)), detector, rng=0)
+    assert counts["prepared"] == 40
+    assert counts["scored"] < 780 * 200
+
+
+def test_untied_ranks_share_one_table():
+    detector, counts = counting(ranks_only=True)
+    table = np.random.default_rng(4).normal(size=(30, 60))
+    screened = db.screen(table + table[:, :1] * 9 + table[:, 1:2], detector, n_resamples=9999)
+    assert counts["scored"] <= 2 * 1770 + 9999
+    assert np.median(upper(screened.pvalue)) == 1e-4
+
+
+def test_an_asymmetric_detector_shows_both_directions_and_tests_the_larger():
+    def follows(x, y):
+        return -np.abs(np.diff(y[np.argsort(x[:, 0]), 0])).mean() / y.std()
+
+    cause = np.random.default_rng(5).uniform(size=60)
+    table = {"effect": np.cos(12 * cause), "cause": cause}
+    screened = db.screen(table, follows, n_resamples=199, rng=0)
+    for a, b in itertools.permutations(table):
+        cell = screened.sel(a=a, b=b)
+        assert cell.statistic == db.statistic(table[a], table[b], follows)
+        assert cell.pvalue == 1 / 200
+    assert not screened.symmetric
+    assert ranked(screened).loc[0, ["a", "b"]].tolist() == ["cause", "effect"]
+
+
+def test_one_against_all_corrects_for_its_own_pairs_only(frame):
+    screened = db.screen(frame, "dcor", against="v", rng=0)
+    assert screened.a.values.tolist() == ["u", "w", "tied", "gappy"]
+    best = screened.sel(a="u", b="v")
+    assert best.qvalue.item() == pytest.approx(4 * best.pvalue.item())
+    with pytest.raises(db.InputError, match="Did you mean 'gappy'"):
+        db.screen(frame, against="gapy")
+
+
+def test_pairs_with_too_few_rows_are_marked_and_constants_get_p_one(frame):
+    frame["rare"] = frame.u.where(frame.index < 9)
+    frame["flat"] = 0.1
+    frame["flat beside gappy"] = frame.gappy.isna()
+    screened = db.screen(frame, "dcor", rng=0)
+    rare = screened.sel(a="rare", b="u")
+    assert rare.n == 9
+    assert np.isnan([rare.statistic, rare.pvalue, rare.qvalue]).all()
+    assert (screened.pairs, screened.unscored) == (21, 7)
+    assert ranked(screened).pvalue.isna().tolist() == [False] * 21 + [True] * 7
+    for a, b in ("flat", "u"), ("flat beside gappy", "gappy"):
+        cell = screened.sel(a=a, b=b)
+        assert (cell.statistic, cell.pvalue) == (0, 1)
+
+
+def test_text_is_left_out_and_named_and_repeated_names_are_numbered(frame, tmp_path):
+    frame.columns = ["x", "x", "x (2)", "y", "z"]
+    frame.insert(0, "country", ["Chad", "Peru", None] * 10)
+    screened = db.screen(frame, "dcor", n_resamples=0)
+    assert screened.left_out == ["country"]
+    assert screened.a.values.tolist() == ["x", "x (3)", "x (2)", "y", "z"]
+    screened.to_netcdf(tmp_path / "screen.nc")
+
+
+@pytest.mark.parametrize("dtype", [object, str])
+def test_a_stray_word_is_an_error_with_its_row(frame, dtype):
+    frame["w"] = frame.w.astype(dtype)
+    frame.loc[12, "w"] = "broken"
+    with pytest.raises(db.InputError, match="'w' has the text 'broken' in row 12"):
+        db.screen(frame)
+
+
+def test_arrays_and_mappings_are_tables_too(frame):
+    expected = db.screen(frame, "dcor", rng=0).pvalue
+    mapping = {name: list(column) for name, column in frame.items()}
+    for table in frame.to_numpy(), mapping, xr.DataArray(frame), frame.to_xarray():
+        assert np.array_equal(db.screen(table, "dcor", rng=0).pvalue, expected, equal_nan=True)
+
+
+def test_large_samples_use_the_detectors_own_p_value(frame, covariance):
+    own = make_detector(covariance, pvalue=lambda x, y: 0.123, pvalue_above=29)
+    screened = db.screen(frame, own, rng=0)
+    assert np.array_equal(upper(screened.pvalue) == 0.123, upper(screened.n) == 30)
+
+
+def test_a_users_function_stays_on_one_thread(frame):
+    threads = set()
+    db.screen(frame, lambda x, y: threads.add(threading.get_ident()) or 1.0, n_resamples=9)
+    assert threads == {threading.get_ident()}
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (np.zeros((3, 5000)), {}, "12,497,500 pairs"),
+        (np.eye(5), {}, "share 10 rows"),
+        (np.arange(20), {}, "two columns"),
+        (np.zeros((20, 2, 2)), {}, "as a table"),
+        ({"a": [1, 2], "b": [1]}, {}, "as a table"),
+        ({"a": [1, 2], "b": [1, np.inf]}, {}, "'b' has an infinite value in row 1"),
+        (np.eye(12) * 1j, {}, "complex"),
+        (np.eye(12), {"fdr": 5}, "fdr"),
+        (np.eye(12), {"jobs": 0}, "jobs"),
+    ],
+)
+def test_what_cannot_be_screened_is_refused(table, options, message):
+    with pytest.raises(db.InputError, match=message):
+        db.screen(table, "dcor", **options)
