@@ -1,5 +1,6 @@
 """Random projections."""
 
+import warnings
 from typing import Annotated, Literal
 
 import numpy as np
@@ -18,6 +19,7 @@ from depbench.numerics.eigen import orthonormalise, squared_singular_values
 from depbench.numerics.random_matrices import gaussian
 
 _JACOBI_FROM = 150
+_FEW_COLUMNS = 10
 _MAX_RANK = 300
 _MAX_SIMULATED_RANK = 100
 _MAX_VALUES = 10**8  # Projections × rank², held at once.
@@ -39,7 +41,8 @@ def rp(
 
     Each rank r up to ``r_max`` votes for the s at which correlation s + 1, over the projections,
     is distributed most like noise. The answer is less than ``r_max``, which defaults to 30% of the
-    rows and may reach 300. Meant for many columns and strong components; time grows as r_max⁴.
+    rows and may reach 300. Time grows as r_max⁴. It needs strong components and many columns, and
+    warns below 10.
 
     The noise law is the paper's (``simulated``) below 150 rows, and from there on the cheaper
     ``jacobi``. Its tables are built on the first call with a new number of rows, and kept in the
@@ -60,6 +63,12 @@ def rp(
         raise NotApplicable(
             f"rp has no room for {projections:,} projections of rank {size}. "
             f"Use at most {_MAX_VALUES // size**2:,}, or a lower r_max."
+        )
+    if data.rank < _FEW_COLUMNS:
+        warnings.warn(
+            f"With fewer than {_FEW_COLUMNS} independent columns in x or y, rp's projections are "
+            "alike and it often counts components that are not there. Use bartlett or pca_cca1.",
+            stacklevel=1,
         )
 
     votes, tally = [], np.zeros(size, dtype=np.int64)
