@@ -17,7 +17,8 @@ class _Kernel:
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         update_wrapper(self, function)
         self.function = function
-        self.options = {"nogil": True, "error_model": "numpy", **options}
+        # Left unset, fastmath would be inherited from whichever caller is compiled first.
+        self.options = {"nogil": True, "error_model": "numpy", "fastmath": False, **options}
 
     def __call__(self, *args: Any) -> Any:
         return self.dispatcher(*args)
