@@ -1,6 +1,5 @@
 """Selectors: ``name[param=value,...]``, parsed and never evaluated."""
 
-import json
 import re
 from collections import deque
 from collections.abc import Mapping
@@ -13,7 +12,7 @@ Setting: TypeAlias = "Value | list[Value]"
 """One value, or a list of values that is a grid axis."""
 
 _SELECTOR = re.compile(r"((?:.*\.py:)?[^\[\]]+?)\s*(?:\[(.*)\])?", re.DOTALL)
-_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\s\[\](),="']+|\S""")
+_TOKEN = re.compile(r"""(?:"[^"]*")+|(?:'[^']*')+|[^\s\[\](),="']+|\S""")
 _WORD = re.compile(r"""[^\s\[\](),="']+""")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _CONSTANTS = {"true": True, "false": False, "none": None}
@@ -46,7 +45,7 @@ def spell_value(value: Setting) -> str:
         return f"[{inner}]" if isinstance(value, list) else f"({inner})"
     if isinstance(value, str):
         bare = _WORD.fullmatch(value) and _scalar(value) == value
-        return value if bare else json.dumps(value, ensure_ascii=False)
+        return value if bare else '"' + value.replace('"', '""') + '"'
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     return repr(value).lower()
@@ -91,15 +90,11 @@ def _value(tokens: deque[str], depth: int) -> Value:
         return tuple(_items(tokens, ")", depth))
     token = tokens.popleft()
     if len(token) > 1 and token[0] in "'\"":
-        return json.loads(token) if token[0] == '"' and _is_json(token) else token[1:-1]
+        # A quote is doubled and not escaped, so that a Windows path means what it says.
+        return token[1:-1].replace(2 * token[0], token[0])
     if not _WORD.fullmatch(token):
         raise ValueError(f"expected a value at {token!r}")
     return _scalar(token)
-
-
-def _is_json(token: str) -> bool:
-    """Whether every backslash is an escape, which those of a Windows path are not."""
-    return "\\" not in re.sub(r'\\["\\nrt]', "", token)
 
 
 def _scalar(word: str) -> Value:

@@ -1,13 +1,13 @@
 """The two tasks, and everything in which they differ."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from depbench.core.errors import unknown
+from depbench.core.errors import InputError, unknown
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,15 @@ ORDER = Task(
     needs_true_order=True,
 )
 TASKS = {task.name: task for task in (INDEPENDENCE, ORDER)}
+
+
+def check_scoring(tasks: Iterable[Task], score: str | None, level: float) -> None:
+    """Refuse a score that none of the tasks has, and a level that is no probability."""
+    names = dict.fromkeys(name for task in tasks for name in task.scores)
+    if score is not None and score not in names:
+        raise unknown("score", score, names)
+    if not 0 < level < 1:
+        raise InputError(f"level={level!r} is not strictly between 0 and 1; 0.05 is usual.")
 
 
 def task_named(name: str) -> Task:

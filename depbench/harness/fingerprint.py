@@ -19,6 +19,7 @@ import numpy as np
 
 from depbench.core.component import Component
 from depbench.core.errors import describe
+from depbench.core.plugin_files import beside
 from depbench.harness.origins import digest, is_local, published_name, stamps
 
 _DYNAMIC = {"eval", "exec", "globals", "__import__"}
@@ -163,7 +164,7 @@ class _Walk:
                 elif step.opname == "IMPORT_NAME":
                     level, members = steps[index - 2].argval, steps[index - 1].argval
                     module = resolve_name("." * level + name, namespace.get("__package__"))
-                    values |= self._imports(module, members or ())
+                    values |= self._imports(module, members or (), namespace)
                 dynamic = step.opname == "LOAD_GLOBAL" and name in _DYNAMIC
                 if dynamic or name == "import_module":
                     self.found.unknown = f"it calls {name}, so its dependencies are hidden"
@@ -172,13 +173,16 @@ class _Walk:
                 values |= {f"${each}": os.environ[each] for each in texts if each in os.environ}
         return values
 
-    def _imports(self, module: str, members: tuple[str, ...]) -> dict[str, ModuleType]:
-        if not self._home(module):
-            return {}
-        try:
-            __import__(module, fromlist=members)
-        except ImportError:  # The function will say so itself, or has another way.
-            return {}
+    def _imports(
+        self, module: str, members: tuple[str, ...], namespace: dict[str, Any]
+    ) -> dict[str, ModuleType]:
+        with beside(namespace):
+            if not self._home(module):
+                return {}
+            try:
+                __import__(module, fromlist=members)
+            except ImportError:  # The function will say so itself, or has another way.
+                return {}
         top = module.partition(".")[0]
         loaded = {k: v for k, v in sys.modules.copy().items() if k.partition(".")[0] == top}
         self.found.imported |= loaded

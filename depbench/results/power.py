@@ -4,7 +4,7 @@ import numpy as np
 
 from depbench.core.outcomes import Status
 from depbench.core.validation import Array
-from depbench.results.intervals import Estimate, wilson
+from depbench.results.intervals import Estimate, Z, wilson
 
 
 class Roc:
@@ -44,20 +44,40 @@ class Roc:
     def estimate(self, level: float) -> Estimate:
         """Power with an interval that includes the uncertainty of the threshold.
 
-        The threshold's true size is itself a binomial estimate. Its interval, carried through the
-        ROC curve, is added in quadrature to the binomial interval of the power.
+        Two order statistics of the null sample bound the true threshold. The change in power out
+        to each is added in quadrature to the binomial interval of the power.
         """
         power = self.power(level)
         low, high = wilson(power, self.count)
-        strict, lax = map(self.power, wilson(level, self.null_count))
+        # The number of null statistics above the true threshold is binomial; these are its
+        # quantiles, with the corrections for continuity and skew.
+        centre = level * self.null_count + 0.5 + (Z**2 - 1) * (1 - 2 * level) / 6
+        spread = Z * np.sqrt(level * (1 - level) * self.null_count)
+        strict, lax = self._power_at_rank(centre - spread), self._power_at_rank(centre + spread)
         return Estimate(
             power,
             np.maximum(power - np.hypot(power - low, power - strict), 0),
             np.minimum(power + np.hypot(high - power, lax - power), 1),
         )
 
+    def _power_at_rank(self, rank: Array) -> Array:
+        """With the threshold at the null's rank-th largest; beyond its ends, anything can be."""
+        powers = [
+            np.select(
+                [each < 1, each > self.null_count],
+                [0, 1],
+                self.power(np.clip(each / np.maximum(self.null_count, 1), 0, 1)),
+            )
+            for each in (np.floor(rank), np.floor(rank) + 1)
+        ]
+        return powers[0] + (rank % 1) * (powers[1] - powers[0])
+
     def area(self) -> Estimate:
-        """The area under the curve, with Wilson's interval at DeLong's variance."""
+        """The area under the curve, with Wilson's interval.
+
+        Its variance is the larger of DeLong's and of Hanley and McNeil's: the first alone covers
+        too seldom near an area of 1.
+        """
         area, count = np.full((2, *self.count.shape), np.nan)
         for cell in np.ndindex(area.shape):
             null = self._descending[cell][: self.null_count[cell]][::-1]
@@ -66,10 +86,12 @@ class Roc:
             if len(null) and total:
                 wins = np.pad(_below(null, answered) / len(null), (0, total - len(answered)))
                 losses = (len(answered) - _below(answered, null)) / total
-                area[cell] = wins.mean()
+                area[cell] = a = wins.mean()
+                shape = (1 - a) / (2 - a) + a / (1 + a)
+                count[cell] = total * len(null) / (1 + ((total + len(null)) / 2 - 1) * shape)
                 variance = wins.var() / total + losses.var() / len(null)
-                spread = area[cell] * (1 - area[cell])
-                count[cell] = spread / variance if variance > 1e-20 else min(total, len(null))
+                if variance * count[cell] > a * (1 - a):
+                    count[cell] = a * (1 - a) / variance
         return Estimate(area, *wilson(area, count))
 
 

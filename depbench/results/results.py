@@ -20,7 +20,7 @@ from depbench.core.selectors import parse, spell
 from depbench.core.tasks import TASKS
 from depbench.results.frames import failure_frame, summary_frame
 from depbench.results.schema import FORMAT_VERSION, coordinate
-from depbench.results.scores import LEVEL, SCORES, roc_of, scores_of, skipped
+from depbench.results.scores import LEVEL, roc_of, scores_of, skipped
 
 
 class Results:
@@ -66,8 +66,6 @@ class Results:
         order. ``low`` and ``high`` bound its 95% interval, ``seconds`` is the time for one sample,
         ``failed`` counts failed samples, and ``skipped`` says why a row has no score.
         """
-        if score is not None and score not in SCORES:
-            raise unknown("score", score, SCORES)
         scored = {k: v for k, v in self.datasets.items() if score in TASKS[v.attrs["task"]].scores}
         return summary_frame(scored or self.datasets, score, level)
 

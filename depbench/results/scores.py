@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from depbench.core.errors import InputError, unknown
 from depbench.core.outcomes import Status
-from depbench.core.tasks import TASKS
+from depbench.core.tasks import TASKS, check_scoring
 from depbench.core.validation import Array
 from depbench.results.intervals import Estimate, mean, proportion
 from depbench.results.power import Roc
@@ -23,12 +22,9 @@ class Score(NamedTuple):
 
 def scores_of(dataset: xr.Dataset, score: str | None = None, level: float = LEVEL) -> xr.Dataset:
     """``score``, ``low`` and ``high`` over detector and grid; NaN where skipped or not yet run."""
-    names = TASKS[dataset.attrs["task"]].scores
-    name = score or names[0]
-    if name not in names:
-        raise unknown(f"score of the {dataset.attrs['task']} task:", name, names)
-    if not 0 < level < 1:
-        raise InputError(f"level={level!r} is not strictly between 0 and 1; 0.05 is usual.")
+    task = TASKS[dataset.attrs["task"]]
+    check_scoring([task], score, level)
+    name = score or task.scores[0]
     with np.errstate(divide="ignore", invalid="ignore"):
         estimate = SCORES[name].estimate(dataset, level)
     cells, left_out = dataset["seconds"], skipped(dataset)

@@ -8,6 +8,7 @@ from typer import Option
 from depbench.cli import studies
 from depbench.cli.output import JsonFlag, print_json, print_table
 from depbench.core.progress import duration
+from depbench.core.tasks import check_scoring
 
 if TYPE_CHECKING:
     from depbench.harness.run import Run
@@ -38,6 +39,7 @@ def command(
     study = studies.chosen_study(
         suite, detectors, scenarios, without, only, trials=trials, seed=seed, timeout=timeout
     )
+    check_scoring([each.task for each in study.scenarios.values()], score, level)
     kept = None if no_store else store
     with studies.cluster(None if dry_run else scheduler) as executor:
         run = study.plan(jobs, kept, executor=executor)

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lab check benchmark
+
+demo: .venv/.base
+	$(BIN)/depbench run ccit-paper -o demo/ccit-paper.nc
+	$(BIN)/depbench export demo/ccit-paper.nc -o demo
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+lab: .venv/.lab
+	$(BIN)/jupyter lab notebooks
+
+check: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/.base
+	$(BIN)/python benchmarks/run.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.dev .venv/.lab: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@

@@ -1,0 +1,59 @@
+"""Runs the file of a selector such as ``mine.py:rankcos``, so that every edit is seen."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from depbench.core import registry
+from depbench.core.errors import InputError, describe
+
+_PREFIX = "_depbench_file_"
+_folders: set[Path] = set()
+
+
+def run_file(path: Path) -> dict[str, Any]:
+    """The names that a file defines."""
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    registry.load_plugins()
+    module = ModuleType(_PREFIX + path.stem)
+    module.__file__ = str(path.resolve())
+    sys.modules[module.__name__] = module  # Dataclasses look their module up.
+    try:
+        with beside(vars(module)):
+            exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot load {path}: {describe(error)}") from error
+    finally:
+        del sys.modules[module.__name__]
+    return vars(module)
+
+
+@contextmanager
+def beside(namespace: Mapping[str, Any]) -> Iterator[None]:
+    """Imports for a file's code find the modules in its own folder, as they are on disk now."""
+    if str(namespace.get("__name__")).startswith(_PREFIX):
+        folder = Path(namespace["__file__"]).parent
+        if "site-packages" not in folder.parts:
+            _folders.add(folder)
+        _forget_neighbours()
+        sys.path[:] = [str(folder), *(each for each in sys.path if each != str(folder))]
+        sys.path_importer_cache.pop(str(folder), None)
+    # Bytecode is stamped to the second, which would hide a quick edit to a helper.
+    writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = writing
+
+
+def _forget_neighbours() -> None:
+    for name, module in sys.modules.copy().items():
+        top, file = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and file.endswith(".py") and not top.startswith("depbench"):
+            homes = (str(folder / top) for folder in _folders if file.startswith(str(folder)))
+            if any(file == f"{home}.py" or Path(file).is_relative_to(home) for home in homes):
+                del sys.modules[name]

@@ -1,0 +1,162 @@
+"""After any accident, the next run ends with the results of an undisturbed one."""
+
+import contextlib
+import errno
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+import depbench as db
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+
+MINE = """
+import os, re, time
+
+def mine(x, y, rng):
+    if os.path.exists("stuck"):
+        open("is stuck", "w").close()
+        re.match("(a+)+b", "a" * 80)  # Never ends, and holds the GIL.
+    time.sleep(0.001 * os.path.exists("slow"))
+    return x[0, 0] * rng.random()
+"""
+SCENARIO, TRIALS = "fading[snr=[1,2,4],n=10]", 3000
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(MINE)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def study():
+    return db.Study(["mine.py:mine"], [SCENARIO], TRIALS)
+
+
+def launch(*more):
+    arguments = ["-d", "mine.py:mine", "-s", SCENARIO, "--trials", str(TRIALS), "-j", "2", *more]
+    return psutil.Popen(
+        [sys.executable, "-m", "depbench", "run", *arguments, "--store", "store"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not (met := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return met
+
+
+def gone(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def end(process, how):
+    """Signal a run, and see that none of its workers stays behind."""
+    workers = [] if gone(process) else process.children(recursive=True)
+    process.send_signal(how)
+    errors = process.communicate()[1]
+    until(lambda: all(map(gone, workers)))
+    return workers, errors
+
+
+def checkpoints():
+    return sorted(Path("store").rglob("[!.]*.npz"))
+
+
+def test_twenty_kills_at_random_moments(study, assert_same):
+    Path("slow").touch()
+    moments, workers = random.Random(0), []
+    for _ in range(20):
+        process = launch()
+        process.stderr.readline()  # It has read the store, and is about to compute.
+        time.sleep(moments.uniform(0, 1.2))
+        workers += end(process, signal.SIGKILL)[0]
+    Path("slow").unlink()
+    assert workers
+    assert_same(study.run(store="store"), study.run())
+
+
+def test_ctrl_c_keeps_what_is_done(study, assert_same):
+    Path("slow").touch()
+    process = launch()
+    until(checkpoints)
+    workers, errors = end(process, signal.SIGINT)
+    Path("slow").unlink()
+    assert (len(workers), process.returncode) == (2, 130)
+    assert "Traceback" not in errors
+    assert 0 < study.plan(store="store").total < 3 * 2 * TRIALS
+    assert_same(study.run(store="store"), study.run())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the parent-death signal")
+def test_a_worker_stuck_in_compiled_code_dies_with_its_parent():
+    Path("stuck").touch()
+    process = launch()
+    until(Path("is stuck").exists)
+    assert end(process, signal.SIGKILL)[0]
+
+
+@pytest.mark.parametrize("keep", [0, 0.5, 0.99, "a flipped bit"])
+def test_a_damaged_checkpoint(study, assert_same, keep):
+    undisturbed = study.run(store="store")
+    content = bytearray(checkpoints()[0].read_bytes())
+    if isinstance(keep, str):
+        content[len(content) // 2] ^= 1
+    else:
+        del content[int(keep * len(content)) :]
+    checkpoints()[0].write_bytes(content)
+    assert study.plan(store="store").total > 0
+    assert_same(study.run(store="store"), undisturbed)
+
+
+def test_a_full_disk(study, assert_same, monkeypatch):
+    def overflow(path, *content, **arrays):
+        Path(path).write_text("a start")
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    undisturbed = study.run()
+    undisturbed.save("r.nc")
+    with monkeypatch.context() as patch:
+        patch.setattr("numpy.savez", overflow)
+        patch.setattr(Path, "write_bytes", overflow)
+        with pytest.warns(UserWarning, match="No space left"):
+            assert_same(study.run(store="store"), undisturbed)
+        with pytest.raises(OSError, match="No space left"):
+            undisturbed.save("r.nc")
+    assert not list(Path().rglob(".*"))
+    assert_same(db.load("r.nc"), undisturbed)
+    assert_same(study.run(store="store"), undisturbed)
+
+
+def test_two_runs_on_one_store_at_once(study, assert_same):
+    processes = [launch("-o", f"{name}.nc") for name in "ab"]
+    for process in processes:
+        process.communicate()
+    assert study.plan(store="store").total == 0
+    undisturbed = study.run()
+    for results in (db.load("a.nc"), db.load("b.nc"), study.run(store="store")):
+        assert_same(results, undisturbed)
+
+
+def test_merging_checkpoints_loses_nothing(assert_same):
+    for trials in range(1, 13):
+        study = db.Study(["mine.py:mine", "mic"], [SCENARIO, "vector.linear[n=9]"], trials)
+        study.run(jobs=1, store="store")
+    assert len(checkpoints()) <= 4 * 8
+    assert study.plan(store="store").total == 0
+    assert_same(study.run(store="store"), study.run())
