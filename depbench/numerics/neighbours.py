@@ -10,7 +10,9 @@ import scipy
 from depbench.numerics.jit import kernel
 from depbench.numerics.scaling import Array
 
-_MAX_SCAN_ROWS = 4000  # Beyond this a tree beats scanning along one axis.
+# A tree is the fastest search only on many rows in few dimensions.
+_MIN_TREE_ROWS = 4000
+_MAX_TREE_DIM = 6
 
 
 class Cloud:
@@ -47,11 +49,15 @@ def neighbour_counts(x: Cloud, y: Cloud, order: Array, k: int, margin: float) ->
     joint space, in x and in y; its columns are the points by increasing x.
     """
     x_rows, y_rows = x.order, order[x.order]
-    if x.points.shape[1] == y.points.shape[1] == 1 and len(order) <= _MAX_SCAN_ROWS:
-        distances = _scan(x.line, y.points[y_rows].ravel(), k)
-    else:
-        joint = np.hstack([x.points[x_rows], y.points[y_rows]])
+    first, second = x.points.take(x_rows, axis=0), y.points.take(y_rows, axis=0)
+    dim = first.shape[1] + second.shape[1]
+    if len(order) >= _MIN_TREE_ROWS and dim <= _MAX_TREE_DIM:
+        joint = np.hstack([first, second])
         distances = scipy.spatial.KDTree(joint).query(joint, k + 1, p=math.inf)[0][:, 1:]
+    elif dim == 2:
+        distances = _scan(first.ravel(), second.ravel(), k)
+    else:
+        return _compare_all(first.T.copy(), second.T.copy(), k, margin)
     radii, nearer = _open_balls(np.ascontiguousarray(distances), margin)
     return np.array([nearer, x.others_within(x_rows, radii), y.others_within(y_rows, radii)])
 
@@ -83,11 +89,49 @@ def _scan(x: Array, y: Array, k: int) -> Array:
                 break
             for distance in max(back, abs(y[before] - y[i])), max(forth, abs(y[after] - y[i])):
                 if distance < reach:
-                    for place in range(k):
-                        held = distances[i, place]
-                        distances[i, place] = reach = min(held, distance)
-                        distance = max(held, distance)
+                    reach = _insert(distances, i, distance)
     return distances
+
+
+@kernel
+def _compare_all(x: Array, y: Array, k: int, margin: float) -> Array:
+    """`neighbour_counts` from every distance, one point at a time; coordinates are rows."""
+    n = x.shape[1]
+    counts, nearest = np.empty((3, n), np.int64), np.full((n, k), math.inf)
+    for i in range(n):
+        across, up, reach = _distances_from(x, i), _distances_from(y, i), math.inf
+        for j in range(n):
+            if max(across[j], up[j]) < reach:
+                reach = _insert(nearest, i, max(across[j], up[j]))
+        radius, in_both, in_x, in_y = max(reach - margin, 0.0), 0, 0, 0
+        for j in range(k):
+            in_both += nearest[i, j] <= radius
+        for j in range(n):
+            in_x += across[j] <= radius
+            in_y += up[j] <= radius
+        counts[0, i], counts[1, i], counts[2, i] = in_both, in_x, in_y
+    return counts
+
+
+@kernel
+def _distances_from(points: Array, i: int) -> Array:
+    distances = np.zeros(points.shape[1])
+    for axis in range(len(points)):
+        centre = points[axis, i]
+        for j in range(len(distances)):
+            # Adding 0 avoids masked stores, as in `segments._lower`.
+            distances[j] = max(distances[j], abs(points[axis, j] - centre)) + 0.0
+    distances[i] = math.inf  # A point is not its own neighbour.
+    return distances
+
+
+@kernel(forceinline=True)
+def _insert(nearest: Array, i: int, distance: float) -> float:
+    """Put a distance into the sorted row i, pushing out the largest; return the new largest."""
+    for place in range(nearest.shape[1]):
+        held = nearest[i, place]
+        nearest[i, place], distance = min(held, distance), max(held, distance)
+    return nearest[i, -1]
 
 
 @kernel

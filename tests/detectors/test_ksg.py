@@ -24,11 +24,13 @@ def test_ksg_matches_the_definition(dims, n, k):
     assert ksg(x, y, k=k) == pytest.approx(slow_ksg(x, y, k), abs=1e-12)
 
 
-def test_the_tree_and_the_scan_agree_on_tied_data(monkeypatch):
-    x, y = np.random.default_rng(0).normal(size=(2, 500)).round(1)
-    scanned = ksg(x, x + y, rng=0)
-    monkeypatch.setattr(neighbours, "_MAX_SCAN_ROWS", 0)
-    assert ksg(x, x + y, rng=0) == scanned
+@pytest.mark.parametrize("dim", [1, 2])
+def test_the_tree_agrees_with_the_plain_searches_on_tied_data(monkeypatch, dim):
+    x, noise = np.random.default_rng(0).normal(size=(2, 500, dim)).round(1)
+    y = (x + noise)[:, 0]
+    plain = ksg(x, y, rng=0)
+    monkeypatch.setattr(neighbours, "_MIN_TREE_ROWS", 0)
+    assert ksg(x, y, rng=0) == plain
 
 
 def discrete_cases():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import scipy
 
+from depbench import NotApplicable
 from depbench.detectors.independence.rdc import rdc
 
 
@@ -33,3 +34,8 @@ def test_rdc_of_two_binary_variables_is_their_correlation():
 def test_few_rows_of_vectors_do_not_force_a_correlation_of_one():
     x, y = np.random.default_rng(0).normal(size=(2, 30, 6))
     assert rdc(x, y, rng=0) < 1 - 1e-6
+
+
+def test_more_features_than_fit_in_memory_are_refused():
+    with pytest.raises(NotApplicable, match="at most 100,000 rows"):
+        rdc(np.arange(100_001), np.arange(100_001), k=1000)

@@ -14,7 +14,7 @@ from depbench.core.validation import Array
 from depbench.numerics.neighbours import Cloud, neighbour_counts
 from depbench.numerics.scaling import standardised
 
-_MAX_VECTOR_ROWS = 100_000  # In many dimensions a tree is no better than comparing all pairs.
+_MAX_VECTOR_ROWS = 100_000  # In many dimensions every pair of rows must be compared.
 _WIDEST_ROUNDING = 1e-5  # Of a standard deviation.
 
 

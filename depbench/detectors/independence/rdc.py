@@ -6,16 +6,22 @@ import numpy as np
 
 from depbench.core.decorators import detector
 from depbench.core.detector import Generators, Pairs
+from depbench.core.errors import NotApplicable
 from depbench.core.parameters import Range
 from depbench.core.validation import Array
 from depbench.numerics.ranks import ranked
 
 _RANK_TOLERANCE = 1e-7  # The features are nearly collinear; R's cancor drops such directions too.
 _ROUNDING = 1e-12
+_MAX_FEATURES = 10**8  # Values held at once, in a few copies of 8 bytes each.
 
 
 def _bases(views: Array, k: int, s: float, rng: Generators) -> list[Array]:
     """For each view, orthonormal columns that span its centred random features."""
+    if (n := views.shape[1]) * k > _MAX_FEATURES:
+        raise NotApplicable(
+            f"rdc with k={k} takes at most {_MAX_FEATURES // k:,} rows, and there are {n:,}."
+        )
     return [_basis(view, k, s, each) for view, each in zip(views, rng, strict=True)]
 
 
