@@ -1,0 +1,59 @@
+"""The characteristic canonical independence test of de Cabrera and Riba."""
+
+from typing import Annotated
+
+from depbench.core.decorators import detector
+from depbench.core.detector import Pairs
+from depbench.core.parameters import Range
+from depbench.core.validation import Array
+from depbench.numerics.characteristic import Features, coherences, whitened_features
+
+Frequencies = Annotated[int, Range(2, 512)]
+Spacing = Annotated[float, Range(0, 1000, strict=True)]
+Ridge = Annotated[float, Range(1e-20, 1e6)]  # Below this, rounding errors would become features.
+
+
+def _prepare(views: Array, *, n_z: int, alpha: float, ridge: float) -> Features:
+    return whitened_features(views[:, :, 0], n_z, alpha, ridge)
+
+
+@detector(prepare=_prepare, univariate=True)
+def ccit(
+    x: Features,
+    y: Features,
+    pairs: Pairs,
+    *,
+    n_z: Frequencies = 21,
+    alpha: Spacing = 0.001,
+    ridge: Ridge = 1e-11,
+) -> Array:
+    """Largest squared canonical correlation between characteristic-function features.
+
+    Each variable is standardised and mapped to exp(jk alpha v) at ``n_z`` values of k, one apart
+    and centred on 0; ``ridge`` is added to both covariance matrices. The defaults see linear and
+    quadratic dependence and little else; a larger ``alpha`` sees finer structure.
+
+    From 0 to 1; a constant scores 0. Time and memory are linear in n.
+
+    De Cabrera and Riba, "A novel formulation of independence detection based on the sample
+    characteristic function", equation 21. The ridge and the standardising are ours.
+    """
+    return coherences(*x, *y, *pairs, True)
+
+
+@detector(prepare=_prepare, univariate=True)
+def ccit2(
+    x: Features,
+    y: Features,
+    pairs: Pairs,
+    *,
+    n_z: Frequencies = 21,
+    alpha: Spacing = 0.001,
+    ridge: Ridge = 1e-11,
+) -> Array:
+    """Sum of the squared canonical correlations between characteristic-function features.
+
+    The trace of the matrix whose largest eigenvalue is ``ccit``, with the same parameters and cost.
+    From 0 to ``n_z``; a constant scores 0.
+    """
+    return coherences(*x, *y, *pairs, False)
