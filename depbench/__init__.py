@@ -20,9 +20,11 @@ _HOMES = {
     "Truth": "core.scenario",
     "detector": "core.decorators",
     "estimate_order": "inference.order",
+    "heat_map": "views.inference",
     "hookimpl": "core.hooks",
     "independence_test": "inference.independence",
     "load": "results.results",
+    "ranked": "inference.screening",
     "scenario": "core.decorators",
     "screen": "inference.screening",
     "statistic": "inference.independence",
@@ -46,9 +48,11 @@ if TYPE_CHECKING:
     from depbench.inference.independence import independence_test as independence_test
     from depbench.inference.independence import statistic as statistic
     from depbench.inference.order import estimate_order as estimate_order
+    from depbench.inference.screening import ranked as ranked
     from depbench.inference.screening import screen as screen
     from depbench.results.results import Results as Results
     from depbench.results.results import load as load
+    from depbench.views.inference import heat_map as heat_map
 
 
 def __getattr__(name: str) -> Any:

@@ -45,11 +45,10 @@ def screen(
     against : column name, optional
         Test only this column, as y, against each of the others.
     fdr : float
-        The false discovery rate at which you will read the q-values. Pairs get the permutations
-        that this verdict needs, so smaller q-values are upper bounds.
+        The false discovery rate at which you will read the q-values. Permutations stop once every
+        verdict at this rate is final.
     n_resamples : int, optional
-        The most permutations for one pair; by default, enough to find a lone true pair.
-        0 gives statistics only.
+        Give the strong pairs exactly this many permutations instead. 0 gives statistics only.
     min_rows : int
         A pair with fewer rows is not scored: it has its ``n``, and NaN for the rest.
     jobs : int, optional
@@ -62,8 +61,9 @@ def screen(
     Returns
     -------
     A Dataset over (a, b) of ``statistic``, with a as x and b as y, ``pvalue``, ``qvalue``
-    (Benjamini-Hochberg, over the distinct pairs) and ``n``. If the detector is asymmetric, one
-    test of the larger direction serves both (a, b) and (b, a). `ranked` makes it a table.
+    (Benjamini-Hochberg, over the distinct pairs), ``n`` and ``upper_bound``, which marks the
+    p-values that more permutations could lower. If the detector is asymmetric, one test of the
+    larger direction serves both (a, b) and (b, a). `ranked` makes it a table.
     """
     chosen = detector_for(INDEPENDENCE, detector)
     if not isinstance(fdr, Real) or not 0 < float(fdr) < 1:
@@ -97,10 +97,13 @@ def screen(
     with workers(jobs, progress) as pool:
         pairs = ColumnPairs(chosen, columns, first[a], second[b], n[a, b], seed)
         pairs.score(pool, mirror=against is None)
-        pvalues = None if most == 0 else Sequential(pairs, pool, fdr, most).run()
+        pvalues, bounded = np.full(len(a), np.nan), np.zeros(len(a), dtype=bool)
+        if most != 0:
+            pvalues, unfinished = Sequential(pairs, pool, fdr, most).run()
+            bounded[unfinished] = True
 
-    def spread(values: Any, mirrored: Any = None) -> tuple[tuple[str, str], Array]:
-        matrix = np.full(n.shape, np.nan)
+    def spread(values: Array, mirrored: Array | None = None) -> tuple[tuple[str, str], Array]:
+        matrix = np.full(n.shape, False if values.dtype == bool else np.nan)
         matrix[a, b] = values
         if against is None:
             matrix[b, a] = values if mirrored is None else mirrored
@@ -109,9 +112,10 @@ def screen(
     return xr.Dataset(
         {
             "statistic": spread(pairs.forward, pairs.backward if pairs.both_ways else None),
-            "pvalue": spread(np.nan if pvalues is None else pvalues),
-            "qvalue": spread(np.nan if pvalues is None else qvalues(pvalues)),
+            "pvalue": spread(pvalues),
+            "qvalue": spread(pvalues if most == 0 else qvalues(pvalues)),
             "n": (("a", "b"), n),
+            "upper_bound": spread(bounded),
         },
         coords={"a": [columns.names[i] for i in first], "b": [columns.names[i] for i in second]},
         attrs={
@@ -132,7 +136,7 @@ def ranked(screened: xr.Dataset) -> pd.DataFrame:
     For an asymmetric detector, a and b are given in the direction of the larger statistic.
     """
     names = {side: screened[side].to_numpy() for side in "ab"}
-    values = {name: screened[name].to_numpy() for name in ("statistic", "pvalue", "qvalue", "n")}
+    values = {name: screened[name].to_numpy() for name in screened.data_vars}
     square = np.array_equal(names["a"], names["b"])
     a, b = np.nonzero(_distinct_pairs(values["n"].shape, square))
     if square:

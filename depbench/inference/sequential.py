@@ -40,20 +40,21 @@ class Sequential:
         count = len(pairs.n)
         # A lone true pair needs p <= fdr / count, and gets there even after three losses.
         self.most = most or max(_USUAL, math.ceil(4 * count / fdr))
+        self.to_the_end = most is not None
         self.losses, self.draws = np.zeros((2, count), dtype=np.int64)
         self.settled = np.where(pairs.constant, 1.0, np.nan)
         analytic = np.flatnonzero(prefers_own_pvalue(pairs.detector, pairs.n) & ~pairs.constant)
         pairs.each(workers, "p-values", self._ask_detector, analytic)
         self.thresholds = pairs.thresholds(workers, self._unfinished())
 
-    def run(self) -> Array:
-        """Permute in rounds until every verdict at the false discovery rate is final."""
+    def run(self) -> tuple[Array, Array]:
+        """The p-values once every verdict is final, and the pairs for which they are bounds."""
         self._start_tables()
         while len(unfinished := self._unfinished()):
             if not (target := self._next_target(unfinished)):
                 break
             self._round(unfinished[self.draws[unfinished] < target], target)
-        return self._pvalues()
+        return self._pvalues(), unfinished
 
     def _ask_detector(self, i: int) -> None:
         self.settled[i] = self.pairs.own_pvalue(i)
@@ -73,6 +74,7 @@ class Sequential:
         done, pvalues = int(self.draws[unfinished].min()), self._pvalues()
         spare = min(_SPARE_ROWS // int(self.pairs.n[unfinished].sum()), self.most)
         if (qvalues(pvalues)[unfinished] <= self.fdr).all():
+            spare = self.most if self.to_the_end else spare
             return spare if spare >= min(2 * done, self.most) else 0
         pvalues[unfinished] = 0
         hoped_for = np.count_nonzero(qvalues(pvalues) <= self.fdr)

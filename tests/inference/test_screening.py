@@ -9,7 +9,6 @@ from scipy import stats
 
 import depbench as db
 from depbench.core.decorators import make_detector
-from depbench.inference.screening import ranked
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def test_each_statistic_is_that_of_the_rows_both_columns_have(frame, detector):
 def test_threads_change_nothing_and_the_true_pair_comes_first(frame, detector):
     one, two = (db.screen(frame, detector, n_resamples=499, rng=0, jobs=jobs) for jobs in (1, 2))
     xr.testing.assert_identical(one, two)
-    best = ranked(one).iloc[0]
+    best = db.ranked(one).iloc[0]
     assert {best.a, best.b} == {"u", "v"}
     assert best.qvalue <= 0.05
 
@@ -72,7 +71,7 @@ def test_the_false_discovery_rate_holds(name, draw):
         table = draw(rng, (25, 8)).astype(float)
         table[:, 1::2] = table[:, ::2]
         table[:3, :3] = np.nan
-        hits = ranked(db.screen(table, name, fdr=0.2, n_resamples=999, rng=rng, jobs=1))
+        hits = db.ranked(db.screen(table, name, fdr=0.2, n_resamples=999, rng=rng, jobs=1))
         hits = hits[hits.qvalue <= 0.2]
         false = hits.a // 2 != hits.b // 2
         shares.append(false.sum() / max(len(hits), 1))
@@ -85,9 +84,21 @@ def test_the_false_discovery_rate_holds(name, draw):
 def test_a_lone_true_pair_is_found_among_thousands(name):
     table = np.random.default_rng(3).normal(size=(30, 80))
     table[:, 9] = table[:, 70] + table[:, 9] / 3
-    best = ranked(db.screen(table, name, rng=0)).iloc[0]
+    best = db.ranked(db.screen(table, name, rng=0)).iloc[0]
     assert (best.a, best.b) == (9, 70)
     assert best.qvalue <= 0.05
+
+
+def test_p_values_that_stopped_at_the_verdict_are_marked_and_bound_the_finished_ones():
+    rng = np.random.default_rng(6)
+    table = rng.normal(size=(1000, 26)) + np.outer(rng.normal(size=1000), np.arange(26) < 20)
+    quick, full = (db.screen(table, "pearson", n_resamples=each, rng=0) for each in (None, 999))
+    bound, early, late = upper(quick.upper_bound), upper(quick.pvalue), upper(full.pvalue)
+    assert bound.sum() >= 190
+    assert not full.upper_bound.any()
+    assert (late[bound] <= early[bound]).all()
+    assert np.array_equal(late[~bound], early[~bound])
+    assert np.array_equal(quick.qvalue <= 0.05, full.qvalue <= 0.05)
 
 
 def counting(**options):
@@ -132,7 +143,7 @@ def test_an_asymmetric_detector_shows_both_directions_and_tests_the_larger():
         assert cell.statistic == db.statistic(table[a], table[b], follows)
         assert cell.pvalue == 1 / 200
     assert not screened.symmetric
-    assert ranked(screened).loc[0, ["a", "b"]].tolist() == ["cause", "effect"]
+    assert db.ranked(screened).loc[0, ["a", "b"]].tolist() == ["cause", "effect"]
 
 
 def test_one_against_all_corrects_for_its_own_pairs_only(frame):
@@ -153,7 +164,7 @@ def test_pairs_with_too_few_rows_are_marked_and_constants_get_p_one(frame):
     assert rare.n == 9
     assert np.isnan([rare.statistic, rare.pvalue, rare.qvalue]).all()
     assert (screened.pairs, screened.unscored) == (21, 7)
-    assert ranked(screened).pvalue.isna().tolist() == [False] * 21 + [True] * 7
+    assert db.ranked(screened).pvalue.isna().tolist() == [False] * 21 + [True] * 7
     for a, b in ("flat", "u"), ("flat beside gappy", "gappy"):
         cell = screened.sel(a=a, b=b)
         assert (cell.statistic, cell.pvalue) == (0, 1)

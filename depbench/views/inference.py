@@ -1,0 +1,184 @@
+"""Figures of one user's data: a test, an order estimate, and a screen."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from depbench.core.validation import Array
+from depbench.views.style import COLOURS, GREY, plain, styled
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from depbench.inference.independence import IndependenceResult
+    from depbench.inference.order import OrderResult
+
+_DATA, _FINDING = COLOURS[:2]
+_MOST_POINTS = 5000
+_MOST_LABELS = 45
+_MOST_ANNOTATED = 12
+_LONGEST_NAME = 34
+
+
+def _panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, list(figure.subplots(1, count, squeeze=False)[0])
+
+
+@styled()
+def independence_figure(result: "IndependenceResult") -> Figure:
+    """The data, beside the null distribution if the test drew one."""
+    figure, (data, *rest) = _panels(*((2, 7.2, 3.1) if len(result.null) else (1, 4.2, 3.1)))
+    _scatter(data, result)
+    verdict = f"{result.detector} = {result.statistic:.3g}, p = {result.pvalue:.3g}"
+    figure.suptitle(verdict)
+    for null in rest:
+        _null_distribution(null, result)
+    return figure
+
+
+@styled()
+def order_figure(result: "OrderResult") -> Figure:
+    """A panel for each kind of evidence that the detector gave."""
+    drawers = {"correlations": _correlations, "votes": _votes, "criterion": _criterion}
+    given = {k: v for k in drawers if (v := getattr(result, k)) is not None and len(v)}
+    count = max(len(given), 1)
+    figure, panels = _panels(count, 1 + 3.1 * count, 3.1 if given else 1)
+    components = f"{result.order} correlated component{'s' * (result.order != 1)}"
+    figure.suptitle(f"{result.detector}: {components}")
+    for axes, (name, values) in zip(panels, given.items(), strict=False):
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        drawers[name](axes, values, result)
+    if not given:
+        panels[0].set_axis_off()
+        panels[0].text(0.5, 0.5, "This detector gives only the count.", ha="center", va="center")
+    return figure
+
+
+@styled()
+def heat_map(screened: "xr.Dataset") -> Figure:
+    """The statistics of a screen, with related columns side by side and unscored pairs grey.
+
+    A screen of one column against the others is drawn as bars, for its strongest pairs.
+    """
+    if screened.sizes["b"] == 1:
+        return _strongest(screened)
+    order = _clustered(screened.statistic.to_numpy())
+    screened = screened.isel(a=order, b=order)
+    values, count = screened.statistic.to_numpy(), len(order)
+    side = min(3.2 + 0.25 * count, 8.5) + max(map(len, _short(screened.a))) / 18
+    figure, (axes,) = _panels(1, side + 0.9, side)
+    colours = colormaps["viridis"].with_extremes(bad="#E4E4E4")
+    low = min(0.0, values[np.isfinite(values)].min(initial=0))
+    image = axes.imshow(values, cmap=colours, vmin=low, interpolation="nearest")
+    figure.colorbar(image, shrink=0.7).set_label(screened.detector)
+
+    step = -(-count // _MOST_LABELS)
+    ticks, names = range(0, count, step), _short(screened.a[::step])
+    text: dict[str, Any] = {"fontsize": 9 if count <= 25 else 7}
+    axes.set_xticks(ticks, names, rotation=45, ha="right", rotation_mode="anchor", **text)
+    axes.set_yticks(ticks, names, **text)
+    if not screened.symmetric:
+        axes.set(xlabel="as y", ylabel="as x")
+
+    found = screened.qvalue.to_numpy() <= screened.fdr
+    note = (
+        f"; 1 in {step} of the {count} columns is named" if step > 1 else " (*)" * int(found.any())
+    )
+    for row, column in np.argwhere(np.isfinite(values)) if step == 1 else ():
+        value = values[row, column]
+        digits = format(value, ".2f" if 0.1 <= image.norm.vmax < 10 else ".2g")
+        if label := digits * (count <= _MOST_ANNOTATED) + "*" * int(found[row, column]):
+            ink = "black" if image.norm(value) > 0.55 else "white"
+            axes.text(column, row, label, ha="center", va="center", color=ink, fontsize=8)
+    axes.set_title(_tally(screened) + note)
+    return figure
+
+
+def _scatter(axes: Axes, result: "IndependenceResult") -> None:
+    rows = np.arange(result.n)
+    if result.n > _MOST_POINTS:
+        rows = np.random.default_rng(0).choice(result.n, _MOST_POINTS, replace=False)
+    size = np.clip(2000 / len(rows), 3, 22)
+    x, y = result.x[rows, 0].real, result.y[rows, 0].real
+    axes.scatter(x, y, s=size, color=_DATA, alpha=0.6, linewidths=0)
+    labels = axes.set_xlabel, axes.set_ylabel
+    for label, name, view in zip(labels, _short(result.names), (result.x, result.y), strict=True):
+        column = f", column 1 of {view.shape[1]}" if view.shape[1] > 1 else ""
+        label(name + column + ", real part" * np.iscomplexobj(view))
+    shown = f"{len(rows):,} of " if len(rows) < result.n else ""
+    axes.set_title(f"{shown}{result.n:,} rows")
+
+
+def _null_distribution(axes: Axes, result: "IndependenceResult") -> None:
+    values = np.append(result.null, result.statistic)
+    finite = values[np.isfinite(values)]
+    low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+    # Values that all tie still need bins of some width.
+    margin = max((high - low) / 50, 1e-3 * max(abs(low), abs(high))) or 0.5
+    axes.hist(result.null, np.linspace(low - margin, high + margin, 61), color=GREY)
+    axes.axvline(result.statistic, color=_FINDING, label="observed")
+    axes.set(xlabel="statistic", ylabel="permutations")
+    axes.set_title(f"{result.n_resamples:,} permutations")
+    axes.legend()
+
+
+def _correlations(axes: Axes, values: Array, result: "OrderResult") -> None:
+    numbers = np.arange(1, len(values) + 1)
+    axes.bar(numbers, values, color=np.where(numbers <= result.order, _DATA, GREY))
+    ranks = f" at ranks {result.ranks[0]} and {result.ranks[1]}" if result.ranks else ""
+    axes.set(xlabel=f"component{ranks}", ylabel="canonical correlation", ylim=(0, 1))
+
+
+def _votes(axes: Axes, values: Array, result: "OrderResult") -> None:
+    axes.plot(np.arange(1, len(values) + 1), values, "o", color=_DATA, markersize=4)
+    axes.axhline(result.order, color=_FINDING, linewidth=1, zorder=1, label="chosen")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set(xlabel="rank", ylabel="order voted for")
+    axes.legend()
+
+
+def _criterion(axes: Axes, values: Array, result: "OrderResult") -> None:
+    axes.plot(values, "o-", color=_DATA, markersize=4)
+    axes.axvline(result.order, color=_FINDING, linewidth=1, zorder=1, label="chosen")
+    axes.set(xlabel="order", ylabel="criterion")
+    axes.legend()
+
+
+def _strongest(screened: "xr.Dataset") -> Figure:
+    scored = screened.isel(b=0).dropna("a", subset=["statistic"])
+    best = scored.sortby(-scored.statistic).isel(a=slice(_MOST_LABELS))
+    count = best.sizes["a"]
+    figure, (axes,) = _panels(1, 6.4, 1.4 + 0.18 * count)
+    faded = best.qvalue > screened.fdr
+    axes.barh(range(count), best.statistic, color=np.where(faded, GREY, _DATA))
+    axes.set_yticks(range(count), _short(best.a), fontsize=8)
+    axes.set_ylim(count - 0.4, -0.6)
+    axes.set_xlabel(f"{screened.detector} with {_short(screened.b)[0]}")
+    note = f"; the {count} largest are shown" if count < screened.pairs else ""
+    axes.set_title(_tally(screened) + (" (blue)" if best.qvalue.notnull().any() else "") + note)
+    return figure
+
+
+def _tally(screened: "xr.Dataset") -> str:
+    if screened.qvalue.isnull().all():
+        return f"{screened.pairs:,} pairs"
+    found = int((screened.qvalue <= screened.fdr).sum()) // min(screened.sizes["b"], 2)
+    return f"{found:,} of {screened.pairs:,} pairs have q ≤ {screened.fdr:g}"
+
+
+def _clustered(values: Array) -> Array:
+    """An order of the columns in which strongly dependent ones are neighbours."""
+    strength = np.fmax(values, values.T)[np.triu_indices(len(values), 1)]
+    ranks = scipy.stats.rankdata(np.nan_to_num(strength, nan=-np.inf))
+    tree = scipy.cluster.hierarchy.linkage(len(ranks) - ranks, "average")
+    return scipy.cluster.hierarchy.leaves_list(tree)
+
+
+def _short(names: Any) -> list[str]:
+    return [plain(name, _LONGEST_NAME) for name in np.asarray(names).tolist()]

@@ -1,0 +1,78 @@
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import depbench as db
+
+AWKWARD = r"<b>$\cost$"
+
+
+def drawn(figure):
+    figure.savefig(io.BytesIO(), format="png", dpi=30)
+    return figure.axes
+
+
+def test_a_test_is_drawn_as_its_data_beside_its_null_distribution(base):
+    result = db.independence_test(pd.Series(base[0], name=AWKWARD), base[1], "dcor", rng=0)
+    data, null = drawn(result.plot())
+    assert np.array_equal(data.collections[0].get_offsets(), np.column_stack(base))
+    assert data.get_xlabel() == AWKWARD
+    assert sum(bar.get_height() for bar in null.patches) == 999
+    assert null.lines[0].get_xdata()[0] == result.statistic
+
+
+@pytest.mark.parametrize("value", [0.0, 1e200])
+def test_a_null_distribution_without_spread_is_drawn(base, value):
+    result = db.independence_test(*base, lambda x, y: value, n_resamples=9)
+    assert sum(bar.get_height() for bar in drawn(result.plot())[1].patches) == 9
+
+
+def test_the_notebook_display_has_a_picture_and_keeps_names_as_text(base, covariance):
+    covariance.__name__ = AWKWARD
+    page = db.independence_test(base[0], np.ones(100), covariance)._repr_html_()
+    assert "data:image/png;base64," in page
+    assert "&lt;b&gt;" in page
+    assert AWKWARD not in page
+
+
+def test_an_order_gets_a_panel_for_each_kind_of_evidence(base):
+    count = db.Count(1, (2, 2), np.array([0.9, 0.2]), np.array([1, 1]), np.array([3, 1, 2.0]))
+    bars, votes, criterion = drawn(db.estimate_order(*base, lambda x, y: count).plot())
+    assert [bar.get_height() for bar in bars.patches] == [0.9, 0.2]
+    assert votes.lines[0].get_ydata().tolist() == [1, 1]
+    assert criterion.lines[0].get_ydata().tolist() == [3, 1, 2]
+    assert len(drawn(db.estimate_order(*base, lambda x, y: 0).plot())) == 1
+
+
+@pytest.mark.parametrize("columns", [2, 5, 350])
+def test_a_heat_map_names_its_own_cells_and_never_crowds_the_names(columns):
+    table = np.random.default_rng(0).normal(size=(12, columns))
+    screened = db.screen(table, "pearson", n_resamples=0)
+    axes = drawn(db.heat_map(screened))[0]
+    ticks, names = axes.get_yticks(), [int(each.get_text()) for each in axes.get_yticklabels()]
+    assert min(columns, 30) <= len(names) <= 45
+    cells = axes.images[0].get_array().filled(np.nan)[np.ix_(ticks, ticks)]
+    assert np.array_equal(cells, screened.statistic.sel(a=names, b=names), equal_nan=True)
+
+
+def test_one_against_all_is_drawn_as_bars_from_the_strongest(base):
+    table = {"noise": np.arange(100) % 7, AWKWARD: base[0], "y": base[1]}
+    (axes,) = drawn(db.heat_map(db.screen(table, "dcor", against="y", rng=0)))
+    assert [each.get_text() for each in axes.get_yticklabels()] == [AWKWARD, "noise"]
+    assert axes.patches[0].get_width() == pytest.approx(0.701822, abs=1e-6)
+
+
+def test_matplotlib_is_imported_only_for_a_plot_and_pyplot_never():
+    program = """
+import sys, depbench as db
+result = db.estimate_order([1, 2, 3], [3, 1, 2], lambda x, y: 0)
+db.independence_test, db.screen, repr(result)
+assert "matplotlib" not in sys.modules
+result.plot()
+assert "matplotlib.pyplot" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
