@@ -58,7 +58,7 @@ def _clumps(ties: Array, labels: Array) -> Array:
     """Join neighbouring values that lie wholly in the same row: no best grid cuts between them."""
     n = len(labels)
     edges, size = np.empty(len(ties), np.uint32), uint64(0)
-    previous = -1
+    previous = np.int64(-1)
     if len(ties) > n:
         for place in range(n):
             edges[size] = place
@@ -69,7 +69,7 @@ def _clumps(ties: Array, labels: Array) -> Array:
             label = np.int64(labels[ties[value]])
             for tied in range(uint64(ties[value] + 1), uint64(ties[value + 1])):
                 if labels[tied] != label:
-                    label = -2 - value  # A value spread over rows is unlike every other.
+                    label = np.int64(-2 - value)  # A value spread over rows is unlike every other.
                     break
             edges[size] = ties[value]
             size += uint64(label != previous)
@@ -82,7 +82,7 @@ def _clumps(ties: Array, labels: Array) -> Array:
 def _equal_mass(blocks: Array, bins: int) -> Array:
     """Gather whole blocks into bins; a block joins one only if that brings it nearer its share."""
     n = np.int64(blocks[-1])
-    edges, size, opened = np.zeros(bins + 1, np.uint32), 1, 0
+    edges, size, opened = np.zeros(bins + 1, np.uint32), 1, np.int64(0)
     for block in range(1, len(blocks) - 1):
         start, stop = np.int64(blocks[block]), np.int64(blocks[block + 1])
         if (start + stop - 2 * opened) * (bins - size + 1) >= 2 * (n - opened):

@@ -7,6 +7,7 @@ information. ``xlogx[m]`` is m ln m. Indices are unsigned, which spares numba's 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy import uint64
@@ -122,7 +123,7 @@ def _lower(least: Array, before: float, costs: Array) -> None:
 
 
 @kernel
-def _penalised_costs(counts: Array, penalty: float, xlogx: Array) -> tuple[Array, int]:
+def _penalised_costs(counts: Array, penalty: float, xlogx: Array) -> tuple[Array, Any]:
     """The least cost of each first t atoms with a penalty per column, and the columns in all.
 
     Splitting a column never raises its cost, so a start that trails by more than one penalty can

@@ -17,7 +17,7 @@ _WIDEST_EDGE = 2.0**-10  # Of a cell: the most that may be put down to rounding.
 class Cells(NamedTuple):
     """Variables cut into 2**floor(log2 n) equal cells between their least and largest values."""
 
-    index: Array
+    cell: Array
     """The cell of each row."""
     order: Array
     """The rows by increasing cell."""
@@ -49,9 +49,9 @@ def mid(x: Cells, y: Cells, pairs: Pairs) -> Array:
     values, scores 0. It uses values and not ranks, so outliers matter. Time grows as n log n.
     Sugiyama and Borgwardt (2013); equals the authors' program.
     """
-    steps, levels, width = _levels(x.index.shape[1])
+    steps, levels, width = _levels(x.cell.shape[1])
     joint_levels = min(levels // 2 + 4, levels)
-    variables = x.index, x.order, x.dimension, y.index, y.dimension
+    variables = x.cell, x.order, x.dimension, y.cell, y.dimension
     return _score_pairs(*variables, *pairs[:3], steps, levels, joint_levels, width)
 
 

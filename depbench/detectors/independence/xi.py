@@ -24,7 +24,7 @@ class Ordered(NamedTuple):
 def _ordered(views: Array, rng: Generators) -> Ordered:
     n = views.shape[1]
     order, below, upto = ranked(views)
-    for each in np.flatnonzero((upto - below > 1).any(axis=1)):
+    for each in np.flatnonzero((upto - below > 1).any(axis=1)).tolist():
         order[each] = np.argsort(below[each] * n + rng[each].permutation(n))
     return Ordered(order, upto, _spread(below))
 
