@@ -1,0 +1,62 @@
+"""The Hilbert-Schmidt independence criterion."""
+
+from functools import cached_property
+
+import numpy as np
+
+from depbench.core.decorators import detector
+from depbench.core.detector import Pairs
+from depbench.core.validation import Array
+from depbench.detectors.independence._vectors import admit_vectors, as_points
+from depbench.numerics.gaussian_grid import Grids, grid_products, place_on_grids
+from depbench.numerics.median_distance import median_distance
+from depbench.numerics.pairwise import Clouds, cloud_products
+
+_GRID_ROWS = 400  # Below this, permutations are quicker on the matrices themselves.
+
+
+class _Prepared:
+    def __init__(self, views: Array) -> None:
+        admit_vectors("hsic", views)
+        self.views, self.single = views, views.shape[2] == 1
+
+    @cached_property
+    def grids(self) -> Grids:
+        return place_on_grids(self.views[:, :, 0])
+
+    @cached_property
+    def clouds(self) -> Clouds:
+        points, offsets = as_points(self.views)
+        # Squares of typical distances must stay in range; those of outliers may overflow.
+        reach = np.sort(np.abs(offsets).max(axis=1))
+        n = reach.shape[1]
+        typical = reach[np.arange(len(reach)), (n - 1 + (reach == 0).sum(axis=1)) // 2]
+        with np.errstate(over="ignore"):
+            points = np.ldexp(points, -np.frexp(typical)[1][:, None, None]).clip(-1e300, 1e300)
+        sigmas = np.array([median_distance(each) or 1.0 for each in points])
+        return Clouds(points, 0.5 / sigmas**2)
+
+
+@detector(prepare=_Prepared)
+def hsic(x: _Prepared, y: _Prepared, pairs: Pairs) -> Array:
+    """Hilbert-Schmidt independence criterion with Gaussian kernels.
+
+    The biased estimator tr(KHLH) / n², from 0 to below 1/4. Each variable's bandwidth is the
+    median distance between its own rows, or the median of the non-zero distances if that is 0.
+    A constant scores 0.
+
+    Single columns take a sort and then linear time, with no approximation beyond rounding. For
+    vectors time grows as n², up to 50,000 rows.
+
+    Gretton, Bousquet, Smola and Schölkopf (2005), "Measuring statistical dependence with
+    Hilbert-Schmidt norms".
+    """
+    n = x.views.shape[1]
+    if x.single and y.single and (n >= _GRID_ROWS or not pairs.shuffled):
+        a, b = x.grids, y.grids
+        products = grid_products(
+            a.orders, a.points, a.totals, b.ranks, b.points, b.totals, *pairs[:3]
+        )
+    else:
+        products = cloud_products(x.clouds, y.clouds, *pairs, False)[:, 0]
+    return np.maximum(products, 0) / n**2
