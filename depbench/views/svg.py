@@ -1,0 +1,90 @@
+"""A chart as SVG for a web page, which `script` and `style_sheet` bring to life."""
+
+import json
+import uuid
+from importlib.resources import files
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from depbench.views.chart import Chart, Target
+from depbench.views.style import INK, plain
+
+_LINK = "{http://www.w3.org/1999/xlink}href"
+_REACH = 6  # Points around a marker within which the pointer finds it.
+
+
+def script() -> str:
+    """JavaScript that defines ``enhanceCharts(element)``; see the file for its use."""
+    return (files("depbench.views") / "static/chart.js").read_text("utf-8")
+
+
+def style_sheet() -> str:
+    return (files("depbench.views") / "static/chart.css").read_text("utf-8")
+
+
+def to_svg(chart: Chart) -> str:
+    """An ``<svg>`` element that is transparent, and takes its ink from the text around it.
+
+    It has no style rule and no id in common with any other, so a page can hold many.
+    """
+    root = ElementTree.fromstring(chart.to_bytes("svg", transparent=True))
+    prefix = f"c{uuid.uuid4().hex[:8]}"
+    for element in list(root.iter()):
+        _localise(element, prefix, chart)
+    width, height = chart.get_size_inches()
+    root.attrib = {
+        "xmlns": "http://www.w3.org/2000/svg",
+        "viewBox": root.attrib["viewBox"],
+        "width": f"{width * 110:.0f}",
+        "height": f"{height * 110:.0f}",
+        "class": "depbench-chart",
+        "role": "group",
+        "aria-label": chart.description,
+        "stroke-linejoin": "round",
+    }
+    layer = SubElement(root, "g", {"class": "depbench-targets", "fill": "transparent"})
+    for target in chart.targets:
+        _add_target(layer, target, chart)
+    return ElementTree.tostring(root, "unicode")
+
+
+def _localise(element: Element, prefix: str, chart: Chart) -> None:
+    element.tag = element.tag.rpartition("}")[2]
+    element[:] = [each for each in element if not each.tag.endswith(("}style", "}metadata"))]
+    element.tail, element.text = None, element.text if element.tag == "text" else None
+    attributes = element.attrib
+    if (name := attributes.pop("id", None)) in chart.tags:
+        series, is_key = chart.tags[name]
+        attributes["data-key" if is_key else "data-series"] = plain(series)
+        if is_key and any(each.tag.endswith("}text") for each in element):
+            attributes |= {"tabindex": "0", "role": "button"}
+    elif name and element.tag != "g":
+        attributes["id"] = prefix + name
+    if link := attributes.pop(_LINK, None):
+        attributes["href"] = f"#{prefix}{link[1:]}" if link[0] == "#" else link
+    for key, old, new in (("clip-path", "#", f"#{prefix}"), ("style", INK, "currentColor")):
+        if key in attributes:
+            attributes[key] = attributes[key].replace(old, new)
+
+
+def _add_target(layer: Element, target: Target, chart: Chart) -> None:
+    half = np.divide(target.extent or (0, 0), 2)
+    corners = target.axes.transData.transform(
+        [(target.x, target.y) + each for each in (-half, half)]
+    )
+    if not np.isfinite(corners).all():
+        return
+    corners *= 72 / chart.dpi
+    x, y = corners[:, 0].min(), chart.get_figheight() * 72 - corners[:, 1].max()
+    width, height = np.ptp(corners, axis=0)
+    box = {"x": x, "y": y, "width": width, "height": height}
+    shape = box if target.extent else {"cx": x, "cy": y, "r": _REACH}
+    attributes = {key: f"{value:.1f}" for key, value in shape.items()}
+    attributes["data-tip"] = json.dumps([*map(plain, target.tip.split("\n"))])
+    if target.click is not None:
+        attributes["data-click"] = json.dumps(target.click, default=np.generic.item)
+    if target.series is not None:
+        attributes["data-series"] = plain(target.series)
+    SubElement(layer, "rect" if target.extent else "circle", attributes)
