@@ -80,10 +80,15 @@ def principal(view: Array) -> tuple[Array, Array]:
     """The left singular vectors and the singular values, as far as the numerical rank."""
     n, dim = view.shape
     # The right vectors of wide data are costly and unused; a triangular factor has the same left.
-    square = np.linalg.qr(view.T, mode="r").T if dim > 2 * n else view
+    square = triangular(view.T).T if dim > 2 * n else view
     left, values, _ = svd(square)
     rank = numerical_rank(values, max(n, dim))
     return left[:, :rank], values[:rank]
+
+
+def triangular(tall: Array) -> Array:
+    """A square matrix whose columns have the same inner products."""
+    return np.asarray(np.linalg.qr(tall, mode="r"))
 
 
 def svd(matrix: Array) -> tuple[Array, Array, Array]:

@@ -12,7 +12,7 @@ from depbench.core.parameters import Range
 from depbench.core.progress import Progress
 from depbench.core.validation import Array
 from depbench.detectors.order.limits import MIN_ROWS, MaxRank, check_size, largest_rank
-from depbench.numerics.cca import normalised, numerical_rank, principal, svd
+from depbench.numerics.cca import normalised, numerical_rank, principal, svd, triangular
 
 _LEAVE_ONE_OUT_BELOW = 200
 _MAX_WORK = 1e12  # Roughly the multiplications of all folds: several minutes.
@@ -69,7 +69,7 @@ def cv(
     errors = _xcov_errors if variant == "xcov" else _pca_errors
     losses = np.zeros((size if variant == "pca" else 1, size + 1))
     with Progress("cv: folds", folds, delay=2.0) as progress:
-        for first, second in zip(*(_split(each, folds, center) for each in scores), strict=True):
+        for first, second in _split(scores[0], scores[1], folds, center):
             losses += errors(first, second, size) @ weights
             progress.advance()
     row, order = map(int, np.unravel_index(losses.argmin(), losses.shape))
@@ -78,13 +78,22 @@ def cv(
     return Count(order, ranks=(row + 1, row + 1), criterion=losses[row, : row + 2] / losses[0, 0])
 
 
-def _split(view: Array, folds: int, center: bool) -> Iterator[Fold]:
-    length = len(view) // folds
+def _split(x: Array, y: Array, folds: int, center: bool) -> Iterator[tuple[Fold, Fold]]:
+    joint, length = np.column_stack([np.ones(len(x)), x, y]), len(x) // folds
+    if length > joint.shape[1]:
+        # Only inner products within a block matter, and its triangular factor has the same.
+        blocks = np.split(joint, length * np.arange(1, folds))
+        joint = np.vstack([triangular(block) for block in blocks])
+        length = joint.shape[1]
+    sides = slice(1, 1 + x.shape[1]), slice(1 + x.shape[1], None)
     for fold in range(folds):
         rows = slice(fold * length, None if fold == folds - 1 else (fold + 1) * length)
-        fit = np.delete(view, rows, axis=0)
-        mean = fit.mean(axis=0) if center else 0.0
-        yield Fold(fit - mean, view[rows] - mean)
+        fit, held = np.delete(joint, rows, axis=0), joint[rows]
+        if center:
+            means = fit[:, 0] @ fit / (fit[:, 0] @ fit[:, 0])
+            fit, held = fit - fit[:, :1] * means, held - held[:, :1] * means
+        first, second = (Fold(fit[:, side], held[:, side]) for side in sides)
+        yield first, second
 
 
 def _xcov_errors(x: Fold, y: Fold, size: int) -> Array:
@@ -126,7 +135,7 @@ def _errors(held: Array, predictors: Array, slopes: Array, size: int) -> Array:
     steps[1 : len(slopes) + 1] = (
         2 * np.tril(overlaps).sum(axis=1)
         - overlaps.diagonal()
-        - 2 * np.vecdot(predictors, held @ slopes.T, axis=0)
+        - 2 * np.vecdot(predictors.T, slopes @ held.T)
     )
     return np.cumsum(steps)
 

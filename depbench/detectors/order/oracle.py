@@ -37,7 +37,7 @@ def oracle(
         normalised(view, center=center)[0] @ np.linalg.pinv(mixing)[:pairs].T
         for view, mixing in ((x, truth.mixing_x), (y, truth.mixing_y))
     )
-    products = np.abs(np.vecdot(first, second, axis=0))
+    products = np.abs(np.vecdot(first.T, second.T))
     lengths = np.linalg.norm(first, axis=0) * np.linalg.norm(second, axis=0)
     correlations = -np.sort(-products / np.where(lengths > 0, lengths, 1.0))
     return Count(int((correlations > threshold).sum()), correlations=correlations)

@@ -95,6 +95,9 @@ def projected_coherences(
     Gaussian projection looks the same in any basis, so it is drawn in that of the principal
     components, where its cost is free of the numbers of rows and columns.
     """
+    # An SVD's signs are arbitrary. Fixing them makes one seed give one answer, in any row order.
+    coherence = data.coherence / _phases(data.coherence[:, :1])
+    coherence /= _phases(coherence[:1])
     coherences = np.empty((projections, size, size), data.coherence.dtype)
     step = max(1, _CHUNK_VALUES // (size * max(data.coherence.shape)))
     for start in range(0, projections, step):
@@ -103,7 +106,7 @@ def projected_coherences(
             _random_bases(rng, len(chunk), size, each.values, data.beta)
             for each in (data.x, data.y)
         )
-        mixed = left.reshape(-1, left.shape[-1]).conj() @ data.coherence
+        mixed = left.reshape(-1, left.shape[-1]).conj() @ coherence
         np.matmul(mixed.reshape(len(chunk), size, -1), right.transpose(0, 2, 1), out=chunk)
     return coherences
 
@@ -115,3 +118,7 @@ def _random_bases(
     rows *= values
     orthonormalise(rows)
     return rows
+
+
+def _phases(values: Array) -> Array:
+    return np.where(values == 0, 1, np.sign(values))

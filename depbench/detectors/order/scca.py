@@ -12,7 +12,7 @@ from depbench.core.parameters import Range
 from depbench.core.progress import Progress
 from depbench.core.validation import Array
 from depbench.detectors.order.limits import MIN_ROWS, check_size, largest_rank
-from depbench.numerics.cca import information, normalised
+from depbench.numerics.cca import information, normalised, triangular
 from depbench.numerics.jit import kernel
 
 _DEFAULT_SPARSITY = 12
@@ -46,8 +46,8 @@ def scca(
         )
     size = largest_rank("scca", r_max, samples, min(columns - 1, r_max or _DEFAULT_SPARSITY))
     joint = np.hstack([x, y])
-    if len(joint) > joint.shape[1]:  # Fewer rows with the same inner products.
-        joint = np.linalg.qr(joint, mode="r")
+    if len(joint) > joint.shape[1]:
+        joint = triangular(joint)
     first, second = (np.ascontiguousarray(each.T) for each in np.hsplit(joint, [x.shape[1]]))
 
     losses = np.full((size, size + 1), np.inf)
