@@ -19,7 +19,7 @@ check: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: .venv/.base
+benchmark: .venv/.benchmark
 	$(BIN)/python benchmarks/run.py
 
 $(BIN)/python:
@@ -29,6 +29,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.dev .venv/.lab: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.dev .venv/.lab .venv/.benchmark: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@

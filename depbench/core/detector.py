@@ -37,7 +37,7 @@ class Pairs(NamedTuple):
     @staticmethod
     def permuting(orders: Array, left: int = 0, right: int = 0) -> "Pairs":
         first, second = (np.full(len(orders), each, dtype=np.int64) for each in (left, right))
-        return Pairs(first, second, np.require(orders, np.int64, "CW"), True)
+        return Pairs(first, second, np.require(orders, np.int64, ["C", "W"]), True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,10 +142,10 @@ class Detector(Component):
         step = max(1, _GATHER_VALUES // (x[0].size + y[0].size))
         for start in range(0, len(pairs.left), step):
             chunk = np.arange(start, min(start + step, len(pairs.left)))
-            first = x[pairs.left[chunk]]
-            second = y[pairs.right[chunk, None], pairs.orders[chunk % len(pairs.orders)]]
+            first = read_only(x[pairs.left[chunk]])
+            second = read_only(y[pairs.right[chunk, None], pairs.orders[chunk % len(pairs.orders)]])
             rngs = [rng] * len(chunk) if rng else ()
-            statistics += map(self.task.read, self.evaluate(*map(read_only, (first, second)), rngs))
+            statistics += map(self.task.read, self.evaluate(first, second, rngs))
         return np.array(statistics)
 
     def own_pvalue(

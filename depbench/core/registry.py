@@ -91,7 +91,7 @@ def load_plugins() -> list[str]:
             callers = manager.get_hookcallers(plugin) or []
             for name in dir(plugin):
                 if manager.parse_hookimpl_opts(plugin, name) and not hasattr(hooks, name):
-                    raise unknown("hook", name, filter(lambda n: "depbench_" in n, dir(hooks)))
+                    raise unknown("hook", name, (n for n in dir(hooks) if "depbench_" in n))
             if not callers:
                 raise ValueError("it has no function marked with depbench.hookimpl")
 

@@ -47,7 +47,7 @@ def worker_seconds(run: str, job: Job, timeout: float) -> float:
     answered = (trials["status"] == Status.OK).sum((1, 2))
     known = {
         point: trials["seconds"][point].sum() / answered[point]
-        for point in np.flatnonzero(answered)
+        for point in np.flatnonzero(answered).tolist()
     }
     for point in _spread(np.flatnonzero(waiting * (answered == 0)).tolist()):
         first = int(np.argmax((trials["status"][point] == Status.PENDING).any(0)))

@@ -36,7 +36,8 @@ class Reads:
             sys.addaudithook(self._audit)
             self._hooked = True
         files: dict[str, str] = {}
-        self._opened = opened = []
+        opened: list[tuple[str, int]] = []
+        self._opened = opened
         try:
             yield files
         finally:

@@ -88,8 +88,8 @@ class Study:
             raise InputError(f"{path} is not valid TOML: {error}.") from None
         for key in fields.keys() - _FIELDS:
             raise unknown(f"field in {path}:", key, _FIELDS)
-        defaults = {"detectors": [], "scenarios": [], "name": path.stem, "folder": path.parent}
-        return cls(**(defaults | fields | changes))
+        fields = {"detectors": [], "scenarios": [], **fields, "name": path.stem, **changes}
+        return cls(folder=path.parent, **fields)
 
     def changed(
         self, *, detectors: Entries = (), scenarios: Entries = (), without: Iterable[str] = ()
