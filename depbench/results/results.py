@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,9 @@ from depbench.core.tasks import TASKS
 from depbench.results.frames import failure_frame, summary_frame
 from depbench.results.schema import FORMAT_VERSION, coordinate
 from depbench.results.scores import LEVEL, roc_of, scores_of, skipped
+
+if TYPE_CHECKING:
+    from depbench.views.chart import Chart
 
 
 class Results:
@@ -86,6 +89,16 @@ class Results:
         power[skipped(dataset)] = np.nan
         coords = {**cells.coords, "level": levels}
         return xr.DataArray(power, coords, (*cells.dims, "level"), "power")
+
+    def plot(self, view: str = "curves", scenario: str | None = None, **options: Any) -> "Chart":
+        """A matplotlib Figure of one scenario, with the numbers behind it as ``.table``.
+
+        The views are curves, heat_map, difference, roc, distributions, timing and sample. Options
+        choose ``detectors``, ``x``, ``score`` and ``level``, or hold an axis, as in ``model=2``.
+        """
+        from depbench.views.catalogue import plot
+
+        return plot(self, view, scenario, **options)
 
     def failures(self) -> pd.DataFrame:
         """A row for each failed trial, with its message. `sample` gives its data back."""

@@ -26,7 +26,7 @@ _HIGHLIGHTED = 5
 _PLACES = {
     name: place
     for names in (
-        "dcor ccit hsic mic ccit2 mid accit tice xi "
+        "dcor ccit hsic mic mid ccit2 accit tice xi "
         "pearson spearman hoeffding rdc ksg mice hyppo.mgc hyppo.hhg",
         "pca_cca3 rp pca_cca1 cv icca pca_cca2 auto scca bartlett mdl aic",
     )
@@ -126,7 +126,8 @@ def highlighted(
 
 def plain(text: object, most: int = 1000) -> str:
     """One printable line of at most ``most`` characters, shortened in the middle."""
-    line = "".join(each if each.isprintable() else " " for each in str(text))
+    if not (line := str(text)).isprintable():
+        line = "".join(each if each.isprintable() else " " for each in line)
     tail = (most - 1) // 2
     return line if len(line) <= most else f"{line[: most - 1 - tail]}…{line[-tail:]}"
 

@@ -1,13 +1,16 @@
 """A chart as SVG for a web page, which `script` and `style_sheet` bring to life."""
 
 import json
+import math
 import uuid
 from importlib.resources import files
+from itertools import groupby
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
+from depbench.core.validation import Array
 from depbench.views.chart import Chart, Target
 from depbench.views.style import INK, plain
 
@@ -45,8 +48,11 @@ def to_svg(chart: Chart) -> str:
         "stroke-linejoin": "round",
     }
     layer = SubElement(root, "g", {"class": "depbench-targets", "fill": "transparent"})
-    for target in chart.targets:
-        _add_target(layer, target, chart)
+    for _, group in groupby(chart.targets, lambda target: target.axes):
+        targets = list(group)
+        for target, box in zip(targets, _boxes(targets, chart).tolist(), strict=True):
+            if math.isfinite(sum(box)):
+                _add_target(layer, target, *box)
     return ElementTree.tostring(root, "unicode")
 
 
@@ -69,16 +75,18 @@ def _localise(element: Element, prefix: str, chart: Chart) -> None:
             attributes[key] = attributes[key].replace(old, new)
 
 
-def _add_target(layer: Element, target: Target, chart: Chart) -> None:
-    half = np.divide(target.extent or (0, 0), 2)
-    corners = target.axes.transData.transform(
-        [(target.x, target.y) + each for each in (-half, half)]
-    )
-    if not np.isfinite(corners).all():
-        return
-    corners *= 72 / chart.dpi
-    x, y = corners[:, 0].min(), chart.get_figheight() * 72 - corners[:, 1].max()
-    width, height = np.ptp(corners, axis=0)
+def _boxes(targets: list[Target], chart: Chart) -> Array:
+    """Left, top, width and height in the SVG's units, for targets on the same axes."""
+    centres = np.array([(each.x, each.y) for each in targets], float)
+    halves = np.array([each.extent or (0, 0) for each in targets]) / 2
+    corners = np.array([targets[0].axes.transData.transform(centres + k * halves) for k in (-1, 1)])
+    corners = corners * (72, -72) / chart.dpi + (0, 72 * chart.get_figheight())
+    return np.hstack([corners.min(0), np.ptp(corners, axis=0)])
+
+
+def _add_target(
+    layer: Element, target: Target, x: float, y: float, width: float, height: float
+) -> None:
     box = {"x": x, "y": y, "width": width, "height": height}
     shape = box if target.extent else {"cx": x, "cy": y, "r": _REACH}
     attributes = {key: f"{value:.1f}" for key, value in shape.items()}

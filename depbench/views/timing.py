@@ -1,0 +1,52 @@
+"""What a score costs."""
+
+import numpy as np
+from matplotlib.ticker import FuncFormatter
+
+from depbench.results.results import Results
+from depbench.results.scores import LEVEL
+from depbench.views.chart import Chart, Size, Target
+from depbench.views.curves import draw_estimates, titled
+from depbench.views.scales import log_scale, score_scale
+from depbench.views.selection import Names, Point, Selection
+from depbench.views.style import styled
+
+
+@styled()
+def timing(
+    results: Results,
+    scenario: str | None = None,
+    *,
+    detectors: Names = None,
+    at: Point | None = None,
+    score: str | None = None,
+    level: float = LEVEL,
+    size: Size | None = None,
+) -> Chart:
+    """Each detector's score against its time for one sample, at one grid point."""
+    chosen = Selection(results, scenario, detectors, at, (), score, level)
+    chart = titled(chosen, size, "score against time")
+    times = chosen.table["seconds"][chosen.table["seconds"] > 0]
+    if reason := chosen.why_empty or ("No sample was answered here." if times.empty else ""):
+        return chart.notice(reason)
+    (axes,) = chart.keyed_panels(chosen.looks, chosen.remarks)
+    estimates = chosen.table[["score", "low", "high"]].to_numpy(float)
+    score_scale(axes, "y", chosen.score, level, estimates)
+    log_scale(axes, "x")
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_time(value)))
+    axes.set(xlim=(times.min() / 2.5, times.max() * 2.5))
+    axes.set(xlabel="Time for one sample", ylabel=chosen.score_title)
+    for (label, (row,)), own in zip(chosen.rows.items(), estimates, strict=True):
+        if (seconds := row["seconds"]) > 0:
+            look = chosen.looks[label]
+            draw_estimates(chart, axes, np.array([seconds]), own[None], label, look, joined=False)
+            tip = f"{chosen.tip(row)}, {short_time(seconds)}"
+            chart.targets.append(Target(axes, seconds, row["score"], tip, chosen.click(row), label))
+    return chart
+
+
+def short_time(seconds: float) -> str:
+    rounded = float(f"{seconds:.2g}")
+    units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
+    unit, name = next((each for each in units if rounded >= each[0]), (1e-9, "ns"))
+    return f"{rounded / unit:g} {name}"
