@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from depbench.core.validation import Array
+from depbench.views.chart import LONGEST_LABEL, Chart
 from depbench.views.style import COLOURS, GREY, plain, styled
 
 if TYPE_CHECKING:
@@ -22,11 +23,10 @@ _DATA, _FINDING = COLOURS[:2]
 _MOST_POINTS = 5000
 _MOST_LABELS = 45
 _MOST_ANNOTATED = 12
-_LONGEST_NAME = 34
 
 
 def _panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = Chart((width, height), layout="constrained")
     return figure, list(figure.subplots(1, count, squeeze=False)[0])
 
 
@@ -74,8 +74,9 @@ def heat_map(screened: "xr.Dataset") -> Figure:
     side = min(3.2 + 0.25 * count, 8.5) + max(map(len, _short(screened.a))) / 18
     figure, (axes,) = _panels(1, side + 0.9, side)
     colours = colormaps["viridis"].with_extremes(bad="#E4E4E4")
-    low = min(0.0, values[np.isfinite(values)].min(initial=0))
-    image = axes.imshow(values, cmap=colours, vmin=low, interpolation="nearest")
+    finite = values[np.isfinite(values)]
+    low, high = finite.min(initial=0), finite.max(initial=0)
+    image = axes.imshow(values, cmap=colours, vmin=low, vmax=high, interpolation="nearest")
     figure.colorbar(image, shrink=0.7).set_label(screened.detector)
 
     step = -(-count // _MOST_LABELS)
@@ -87,14 +88,13 @@ def heat_map(screened: "xr.Dataset") -> Figure:
         axes.set(xlabel="as y", ylabel="as x")
 
     found = screened.qvalue.to_numpy() <= screened.fdr
-    note = (
-        f"; 1 in {step} of the {count} columns is named" if step > 1 else " (*)" * int(found.any())
-    )
+    stars = " (*)" if found.any() else ""
+    note = f"; 1 in {step} of the {count} columns is named" if step > 1 else stars
     for row, column in np.argwhere(np.isfinite(values)) if step == 1 else ():
         value = values[row, column]
-        digits = format(value, ".2f" if 0.1 <= image.norm.vmax < 10 else ".2g")
+        digits = format(value, ".2f" if 0.1 <= high < 10 else ".2g")
         if label := digits * (count <= _MOST_ANNOTATED) + "*" * int(found[row, column]):
-            ink = "black" if image.norm(value) > 0.55 else "white"
+            ink = "black" if value > low + 0.55 * (high - low) else "white"
             axes.text(column, row, label, ha="center", va="center", color=ink, fontsize=8)
     axes.set_title(_tally(screened) + note)
     return figure
@@ -107,7 +107,7 @@ def _scatter(axes: Axes, result: "IndependenceResult") -> None:
     size = np.clip(2000 / len(rows), 3, 22)
     x, y = result.x[rows, 0].real, result.y[rows, 0].real
     axes.scatter(x, y, s=size, color=_DATA, alpha=0.6, linewidths=0)
-    labels = axes.set_xlabel, axes.set_ylabel
+    labels = axes.xaxis.set_label_text, axes.yaxis.set_label_text
     for label, name, view in zip(labels, _short(result.names), (result.x, result.y), strict=True):
         column = f", column 1 of {view.shape[1]}" if view.shape[1] > 1 else ""
         label(name + column + ", real part" * np.iscomplexobj(view))
@@ -121,7 +121,7 @@ def _null_distribution(axes: Axes, result: "IndependenceResult") -> None:
     low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
     # Values that all tie still need bins of some width.
     margin = max((high - low) / 50, 1e-3 * max(abs(low), abs(high))) or 0.5
-    axes.hist(result.null, np.linspace(low - margin, high + margin, 61), color=GREY)
+    axes.hist(result.null, np.linspace(low - margin, high + margin, 61).tolist(), color=GREY)
     axes.axvline(result.statistic, color=_FINDING, label="observed")
     axes.set(xlabel="statistic", ylabel="permutations")
     axes.set_title(f"{result.n_resamples:,} permutations")
@@ -181,4 +181,4 @@ def _clustered(values: Array) -> Array:
 
 
 def _short(names: Any) -> list[str]:
-    return [plain(name, _LONGEST_NAME) for name in np.asarray(names).tolist()]
+    return [plain(name, LONGEST_LABEL) for name in np.asarray(names).tolist()]
