@@ -3,7 +3,6 @@
 import numpy as np
 
 from depbench.core.errors import InputError
-from depbench.results.comparison import compare
 from depbench.results.results import Results
 from depbench.results.scores import LEVEL
 from depbench.views.chart import Chart, Size, Target
@@ -45,6 +44,8 @@ def difference(
     chart.heading(f"{scenario}: {plain(a, 26)} minus {plain(b, 26)}", chosen.subtitle)
     if reason := chosen.why_empty:
         return chart.notice(reason)
+    from depbench.results.comparison import compare
+
     try:
         chart.table = compare({scenario: chosen.dataset}, a, b, level).points
     except InputError as error:  # The names are known by now, so the two share no grid point.
