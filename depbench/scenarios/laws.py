@@ -1,0 +1,46 @@
+"""Pieces of probability that several families of scenarios share."""
+
+from typing import Annotated
+
+import numpy as np
+
+from depbench.core.parameters import Range
+from depbench.core.validation import Array
+
+Correlation = Annotated[float, Range(-1, 1, strict=True)]
+Strength = Annotated[float, Range(0, 1)]
+
+
+def correlated_normals(
+    rng: np.random.Generator, shape: tuple[int, ...], rho: float | Array
+) -> tuple[Array, Array]:
+    x, noise = rng.standard_normal((2, *shape))
+    return x, rho * x + np.sqrt(1 - rho**2) * noise
+
+
+def gaussian_log_ratio(x: Array, y: Array, *, rho: float) -> Array:
+    """For standard normal columns that are correlated in pairs, summed over the pairs."""
+    return (log_normal(y - rho * x, np.sqrt(1 - rho**2)) - log_normal(y)).sum(axis=-1)
+
+
+def log_normal(value: Array, deviation: float | Array = 1.0) -> Array:
+    return -((value / deviation) ** 2) / 2 - np.log(deviation * np.sqrt(2 * np.pi))
+
+
+def log_mixture(share: float, first: Array | float, second: Array | float) -> Array:
+    """ln(share exp(first) + (1 - share) exp(second)), for a share strictly between 0 and 1."""
+    return np.logaddexp(np.log(share) + first, np.log1p(-share) + second)
+
+
+def finite_log(density: Array) -> Array:
+    """The logarithm, with a floor that keeps the mean over a sample finite."""
+    return np.log(np.maximum(density, np.finfo(float).tiny))
+
+
+def tilting_signs(rng: np.random.Generator, tilt: Array) -> Array:
+    """Signs with mean ``tilt``.
+
+    If y is symmetric about 0 and the tilt is odd in y, then multiplying y by these signs
+    multiplies the density by 1 + tilt.
+    """
+    return np.where(rng.uniform(-1, 1, tilt.shape) < tilt, 1.0, -1.0)

@@ -1,0 +1,18 @@
+"""The dcor package's distance correlation."""
+
+import depbench as db
+from depbench_adapters.hyppo_tests import Array, sorts
+
+
+@db.detector(name="dcor.dcor")
+def distance_correlation(x: Array, y: Array) -> float:
+    """The dcor package's distance correlation: biased, not squared.
+
+    Single columns take the package's fastest O(n log n) method. Vectors need n × n memory, and are
+    limited to 4,000 rows.
+    """
+    import dcor
+
+    if sorts("dcor.dcor", x, y):
+        return float(dcor.distance_correlation(x.flatten(), y.flatten(), method="mergesort"))
+    return float(dcor.distance_correlation(x, y))

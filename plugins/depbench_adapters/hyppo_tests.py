@@ -1,0 +1,134 @@
+"""hyppo's independence tests.
+
+hyppo's test objects keep state between calls, so each sample gets a new one. The data reach hyppo
+as they are, and its answer is reported even where it is wrong.
+"""
+
+import warnings
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import depbench as db
+
+Array = NDArray[Any]
+
+MATRIX_ROWS = 4_000
+"""The most rows for a peer that holds n × n matrices: about ten, of 128 MB each."""
+
+
+def _statistic(test: Any, x: Array, y: Array) -> float:
+    # Writable copies: numba would compile hyppo's kernels once more for read-only arrays.
+    return float(test.statistic(x.copy(), y.copy()))
+
+
+def _chi_square(x: Array, y: Array, statistic: float) -> float:
+    """The approximation that hyppo's ``test`` uses above 20 rows."""
+    from hyppo.tools import chi2_approx
+
+    return float(chi2_approx(lambda *_: statistic, x, y)[1])
+
+
+def sorts(name: str, x: Array, y: Array) -> bool:
+    """Whether a distance correlation can sort. If not, the n × n matrices must fit."""
+    univariate = x.shape[1] == y.shape[1] == 1
+    if not univariate and len(x) > MATRIX_ROWS:
+        raise db.NotApplicable(
+            f"{name} takes at most {MATRIX_ROWS:,} rows of vectors, and there are {len(x):,}."
+        )
+    return univariate
+
+
+@db.detector(name="hyppo.dcorr", pvalue=_chi_square, min_n=4, max_n=55_000)
+def dcorr(x: Array, y: Array) -> float:
+    """hyppo's Dcorr: the bias-corrected square of distance correlation.
+
+    Single columns take hyppo's O(n log n) path, as in its own ``test``; that path overflows above
+    55,108 rows. Vectors need n × n memory, and are limited to 4,000 rows.
+    """
+    from hyppo.independence import Dcorr
+
+    test = Dcorr()
+    test.is_fast = sorts("hyppo.dcorr", x, y)
+    return _statistic(test, x, y)
+
+
+@db.detector(name="hyppo.hsic", pvalue=_chi_square, min_n=4, max_n=MATRIX_ROWS)
+def hsic(x: Array, y: Array) -> float:
+    """hyppo's Hsic: normalised and bias-corrected, with Gaussian kernels.
+
+    It uses the median distance of x as the bandwidth for y too, so it is not ``hsic``.
+    """
+    from hyppo.independence import Hsic
+
+    return _statistic(Hsic(), x, y)
+
+
+@db.detector(name="hyppo.mgc", min_n=5, max_n=MATRIX_ROWS)
+def mgc(x: Array, y: Array) -> float:
+    """hyppo's MGC: multiscale graph correlation.
+
+    The best distance correlation over all sizes of neighbourhood. Time grows as n² log n.
+    """
+    from hyppo.independence import MGC
+
+    return _statistic(MGC(), x, y)
+
+
+@db.detector(name="hyppo.hhg", min_n=4, max_n=2_000)
+def hhg(x: Array, y: Array) -> float:
+    """hyppo's HHG: the test of Heller, Heller and Gorfine.
+
+    A sum of chi-square statistics over the balls around each row. This is the full test, hyppo's
+    default, and its time grows as n³.
+    """
+    from hyppo.independence import HHG
+
+    return _statistic(HHG(), x, y)
+
+
+@db.detector(name="hyppo.maxmargin", pvalue=_chi_square, min_n=4, max_n=55_000)
+def maxmargin(x: Array, y: Array) -> float:
+    """hyppo's MaxMargin: the largest Dcorr between a column of x and one of y."""
+    from hyppo.independence import MaxMargin
+
+    test = MaxMargin("dcorr")
+    test.indep_test.is_fast = True
+    return _statistic(test, x, y)
+
+
+@db.detector(name="hyppo.kmerf", pvalue=_chi_square, min_n=4, max_n=MATRIX_ROWS)
+def kmerf(
+    x: Array, y: Array, *, rng: np.random.Generator, trees: Annotated[int, db.Range(1)] = 500
+) -> float:
+    """hyppo's KMERF: Dcorr on the kernel of a random forest that predicts y."""
+    from hyppo.independence import KMERF
+    from sklearn.exceptions import DataConversionWarning
+
+    with warnings.catch_warnings():
+        # hyppo needs y as a column, and hands it to a forest that would rather have it flat.
+        warnings.simplefilter("ignore", DataConversionWarning)
+        return _statistic(KMERF(ntrees=trees, random_state=int(rng.integers(2**32))), x, y)
+
+
+@db.detector(name="hyppo.rv", min_n=4)
+def rv(x: Array, y: Array) -> float:
+    """hyppo's RV coefficient: squared correlation, extended to vectors."""
+    from hyppo.independence import RV
+
+    return _statistic(RV(), x, y)
+
+
+@db.detector(name="hyppo.cca", min_n=4)
+def cca(x: Array, y: Array) -> float:
+    """hyppo's CCA statistic: normalised cross-covariance.
+
+    Absolute correlation for single columns, and the RV coefficient when both sides are vectors.
+    """
+    from hyppo.independence import CCA
+
+    return _statistic(CCA(), x, y)
+
+
+DETECTORS = [dcorr, hsic, mgc, hhg, maxmargin, kmerf, rv, cca]
