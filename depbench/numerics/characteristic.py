@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depbench.numerics.features import CHUNK, cross_products, subtract_combination
 from depbench.numerics.jit import kernel
 from depbench.numerics.scaling import Array, largest_magnitude, standardise
 from depbench.numerics.sums import dot
 
-_CHUNK = 512  # Rows at a time, so that every step on them works in the cache.
 _DEGREE = 16
 _NEGLIGIBLE = 1e-14  # The most that leaving out one whitened feature may change a statistic.
 
@@ -61,19 +61,19 @@ def _whiten(
 ) -> None:
     count, width, n = len(whitened), whitened.shape[1] - 1, whitened.shape[2]
     highest = alpha * (n_z - 1) / 2
-    work, triangle = np.empty((width + 1, _CHUNK)), np.empty((width + 1, width + 1))
+    work, triangle = np.empty((width + 1, CHUNK)), np.empty((width + 1, width + 1))
     for variable in range(count):
         features, values = whitened[variable], whitened[variable, width]
         standardise(values)
         phase = highest * largest_magnitude(values)
         rank, degree = _truncation(polynomials, phase, min(math.sqrt(ridge), highest), width)
         ranks[variable] = rank
-        # The ridge is extra rows of the data. A first feature of ones, without it, does the centring.
+        # The ridge is extra rows of data. A first feature of ones, with no ridge, centres the rest.
         for j in range(rank + 1):
             for k in range(rank + 1):
                 triangle[j, k] = math.sqrt(n * ridge) if j == k and j else 0.0
-        for start in range(0, n, _CHUNK):
-            chunk = values[start : start + _CHUNK]
+        for start in range(0, n, CHUNK):
+            chunk = values[start : start + CHUNK]
             if degree <= _DEGREE:
                 _series(chunk, highest, polynomials, rank, degree, work)
             else:
@@ -83,13 +83,13 @@ def _whiten(
                 for i in range(len(chunk)):
                     kept[i] = made[i]
             _absorb(triangle, work, rank, len(chunk))
-        for start in range(0, n, _CHUNK):
+        for start in range(0, n, CHUNK):
             _solve(triangle, features, rank, start)
 
 
 @kernel
 def _truncation(polynomials: Array, phase: float, floor: float, width: int) -> tuple[int, int]:
-    """The features and the degree that matter beside ``floor``; above _DEGREE, no series will do."""
+    """The rank and the degree that matter beside ``floor``. Above _DEGREE no series will do."""
     degree, remainder = 0, math.sqrt(width) * phase
     while remainder > 1e-11 * floor:
         degree += 1
@@ -143,7 +143,7 @@ def _waves(values: Array, alpha: float, n_z: int, work: Array) -> None:
 
 @kernel
 def _absorb(triangle: Array, work: Array, rank: int, size: int) -> None:
-    """Update the factor R of a QR factorisation with more rows, by Householder reflections."""
+    """Add rows to a QR factorisation, by Householder reflections; ``triangle`` is R transposed."""
     for i in range(size):
         work[0, i] = 1.0
     for j in range(rank + 1):
@@ -151,27 +151,22 @@ def _absorb(triangle: Array, work: Array, rank: int, size: int) -> None:
         new = math.sqrt(old * old + dot(column, column))
         triangle[j, j] = new
         for k in range(j + 1, rank + 1):
-            other, above = work[k, :size], triangle[j, k]
-            triangle[j, k] = (old * above + dot(column, other)) / new
-            _subtract(other, (above + triangle[j, k]) / (old + new), column)
+            other, above = work[k, :size], triangle[k, j]
+            triangle[k, j] = (old * above + dot(column, other)) / new
+            weight = (above + triangle[k, j]) / (old + new)
+            for i in range(size):
+                other[i] -= weight * column[i]
 
 
 @kernel
 def _solve(triangle: Array, features: Array, rank: int, start: int) -> None:
     """Multiply a chunk of features by the inverse of R, in place."""
     for k in range(rank):
-        feature = features[k, start : start + _CHUNK]
-        for j in range(k):
-            _subtract(feature, triangle[j + 1, k + 1], features[j, start:])
-        mean, scale = triangle[0, k + 1] / triangle[0, 0], 1 / triangle[k + 1, k + 1]
+        feature = features[k, start : start + CHUNK]
+        subtract_combination(feature, triangle[k + 1, 1 : k + 1], features, start)
+        mean, scale = triangle[k + 1, 0] / triangle[0, 0], 1 / triangle[k + 1, k + 1]
         for i in range(len(feature)):
             feature[i] = (feature[i] - mean) * scale
-
-
-@kernel(fastmath={"contract"})
-def _subtract(target: Array, factor: float, source: Array) -> None:
-    for i in range(len(target)):
-        target[i] -= factor * source[i]
 
 
 @kernel
@@ -187,19 +182,10 @@ def coherences(
     largest: bool,
 ) -> Array:
     """For each pair, the largest squared canonical correlation, or the sum of them all."""
-    n, statistics, moved = x.shape[2], np.empty(len(left)), np.empty(_CHUNK)
+    statistics = np.empty(len(left))
     for pair in range(len(left)):
-        a, b = left[pair], right[pair]
-        cross = np.zeros((y_ranks[b], x_ranks[a]))
-        for start in range(0, n, _CHUNK):
-            order = orders[pair % len(orders), start : start + _CHUNK]
-            for k in range(y_ranks[b]):
-                if shuffled:
-                    for i in range(len(order)):
-                        moved[i] = y[b, k, np.uint64(order[i])]
-                feature = moved[: len(order)] if shuffled else y[b, k, start : start + _CHUNK]
-                for j in range(x_ranks[a]):
-                    cross[k, j] += dot(feature, x[a, j, start:])
+        a, b, order = left[pair], right[pair], orders[pair % len(orders)]
+        cross = cross_products(x[a, : x_ranks[a]], y[b, : y_ranks[b]], order, shuffled)
         coherence = np.empty((len(cross), len(cross)))
         trace = _square(cross, coherence)
         statistics[pair] = min(_largest_eigenvalue(coherence, trace), 1.0) if largest else trace

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from depbench.numerics.jit import kernel
-from depbench.numerics.median_distance import median_gap
 from depbench.numerics.scaling import Array
 from depbench.numerics.sums import add, centred_product, dot
 
@@ -37,26 +36,25 @@ class Grids(NamedTuple):
     """The sum of each kernel matrix; 0 marks a constant."""
 
 
-def place_on_grids(values: Array) -> Grids:
-    """The work on each column alone, for values of shape (count, n). σ is the median distance."""
-    count, n = values.shape
-    halves = values / 2  # So that no gap overflows.
-    grids = Grids(
-        halves.argsort(), np.empty((count, n), np.int64), np.empty((count, n, 4)), np.zeros(count)
-    )
-    _place(halves, *grids)
+def place_on_grids(values: Array, sigmas: Array) -> Grids:
+    """The work on each column alone, for values of shape (count, n)."""
+    ranks, points = np.empty(values.shape, np.int64), np.empty((*values.shape, 4))
+    grids = Grids(values.argsort(), ranks, points, np.zeros(len(values)))
+    _place(values, sigmas, *grids)
     return grids
 
 
 @kernel
-def _place(values: Array, orders: Array, ranks: Array, points: Array, totals: Array) -> None:
+def _place(
+    values: Array, sigmas: Array, orders: Array, ranks: Array, points: Array, totals: Array
+) -> None:
     count, n = values.shape
     ordered = np.empty(n)
     for column in range(count):
         for k in range(n):
             row = orders[column, k]
             ordered[k], ranks[column, row] = values[column, row], k
-        sigma, own = median_gap(ordered), points[column]
+        sigma, own = sigmas[column], points[column]
         if sigma == 0:
             continue
         origin, base, node = ordered[0], 0, 0
@@ -106,8 +104,10 @@ def _row_sums(points: Array) -> float:
 @kernel
 def grid_products(
     x_orders: Array,
+    _x_ranks: Array,
     x_points: Array,
     x_totals: Array,
+    _y_orders: Array,
     y_ranks: Array,
     y_points: Array,
     y_totals: Array,
@@ -175,7 +175,7 @@ def _sweep(x: Array, y: Array, members: Array, origin: int, table: Array) -> flo
         low, high = min(low, start), max(high, stop)
         for row in range(np.uint64(start), np.uint64(stop)):
             weight = down[np.uint64(np.int64(row) - top)]
-            for k in range(_WIDTH):
+            for k in range(table.shape[1]):  # A constant length is unrolled and not vectorised.
                 table[row, k] += weight * across[k]
     return total + _retire(table[low:high], current, np.int64(_WIDTH))
 

@@ -16,8 +16,17 @@ _FEW_PAIRS = 8192
 
 
 @kernel
-def median_gap(ordered: Array) -> float:
-    """For sorted numbers, by a search in which each step counts the gaps up to a guess."""
+def median_gaps(ordered: Array) -> Array:
+    """The median for each row of sorted numbers."""
+    medians = np.empty(len(ordered))
+    for row in range(len(ordered)):
+        medians[row] = _median_gap(ordered[row])
+    return medians
+
+
+@kernel
+def _median_gap(ordered: Array) -> float:
+    """A search in which each step counts the gaps up to a guess."""
     n = len(ordered)
     pairs, zeros, run = n * (n - 1) // 2, 0, 0
     for i in range(1, n):
@@ -69,7 +78,7 @@ def _count_gaps(ordered: Array, limit: float) -> tuple[int, float, float]:
 
 
 def median_distance(points: Array) -> float:
-    """For points laid out as in `pairwise`: a sample brackets the median, and a pass collects it."""
+    """For points laid out as in `pairwise`: a sample brackets the median, and a pass finds it."""
     n = points.shape[1]
     pairs = n * (n - 1) // 2
     size = int(pairs ** (2 / 3)) if pairs > _FEW_PAIRS else 0

@@ -6,7 +6,7 @@ entries 1 - exp(-decay d²). Either way the diagonal is 0, so only j < i is visi
 """
 
 import math
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,9 +21,13 @@ _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 _LN2 = math.log(2)
 
 
-class Clouds(NamedTuple):
-    points: Array
-    decays: Array
+class Clouds:
+    """Views as points of shape (count, dim + 1, n), each with its decay."""
+
+    def __init__(self, points: Array, decays: Array) -> None:
+        self.points, self.decays = points, decays
+        # Permutations come a few at a time, so the matrices of the last pair are kept.
+        self.matrix = lru_cache(2)(lambda view: _matrix(points[view], decays[view]))
 
 
 def cloud_products(
@@ -32,13 +36,12 @@ def cloud_products(
     """For each pair, the centred products xy, xx and yy."""
     products = np.empty((len(left), 3))
     if not shuffled or orders.shape[1] > _HELD_ROWS:
-        _stream(*x, *y, left, right, orders, corrected, products)
+        _stream(x.points, x.decays, y.points, y.decays, left, right, orders, corrected, products)
         return products
     keys = left * len(y.points) + right
     by_key = keys.argsort(kind="stable")
     for pairs in np.split(by_key, np.flatnonzero(np.diff(keys[by_key])) + 1) if len(keys) else ():
-        a, b = left[pairs[0]], right[pairs[0]]
-        first, second = _matrix(x.points[a], x.decays[a]), _matrix(y.points[b], y.decays[b])
+        first, second = x.matrix(left[pairs[0]]), y.matrix(right[pairs[0]])
         _permute(*first, *second, pairs, orders, corrected, products)
     return products
 

@@ -27,22 +27,28 @@ def _standardise_rows(rows: Array) -> None:
         standardise(rows[row])
 
 
-@kernel(fastmath={"reassoc"})
+@kernel
 def standardise(values: Array) -> None:
     """Bring a 1-D array to mean 0 and variance 1 (divisor n), in place; a constant to 0."""
-    n = len(values)
     _shrink(values)
+    squares = centre(values)
+    if squares > 0:
+        factor = math.sqrt(len(values) / squares)
+        for i in range(len(values)):
+            values[i] *= factor
+
+
+@kernel(fastmath={"reassoc"})
+def centre(values: Array) -> float:
+    """Subtract the mean from numbers of moderate size, in place; return their sum of squares."""
     total = 0.0
-    for i in range(n):
+    for i in range(len(values)):
         total += values[i]
-    mean, squares = total / n, 0.0
-    for i in range(n):
+    mean, squares = total / len(values), 0.0
+    for i in range(len(values)):
         values[i] -= mean
         squares += values[i] * values[i]
-    if squares > 0:
-        factor = math.sqrt(n / squares)
-        for i in range(n):
-            values[i] *= factor
+    return squares
 
 
 @kernel

@@ -8,11 +8,13 @@ from depbench.core.decorators import detector
 from depbench.core.detector import Pairs
 from depbench.core.validation import Array
 from depbench.detectors.independence._vectors import admit_vectors, as_points
+from depbench.numerics.gaussian_factors import factor_products
 from depbench.numerics.gaussian_grid import Grids, grid_products, place_on_grids
-from depbench.numerics.median_distance import median_distance
+from depbench.numerics.median_distance import median_distance, median_gaps
 from depbench.numerics.pairwise import Clouds, cloud_products
 
-_GRID_ROWS = 400  # Below this, permutations are quicker on the matrices themselves.
+_FACTOR_ROWS = 2**14  # Above this, the factors no longer fit in the cache.
+_MATRIX_ROWS = 500  # Below this, permutations are quicker on whole matrices than on the grid.
 
 
 class _Prepared:
@@ -21,8 +23,14 @@ class _Prepared:
         self.views, self.single = views, views.shape[2] == 1
 
     @cached_property
+    def columns(self) -> tuple[Array, Array]:
+        """The values, halved so that no gap overflows, and their bandwidths."""
+        values = np.divide(self.views[:, :, 0], 2, order="C")
+        return values, median_gaps(np.sort(values))
+
+    @cached_property
     def grids(self) -> Grids:
-        return place_on_grids(self.views[:, :, 0])
+        return place_on_grids(*self.columns)
 
     @cached_property
     def clouds(self) -> Clouds:
@@ -52,11 +60,23 @@ def hsic(x: _Prepared, y: _Prepared, pairs: Pairs) -> Array:
     Hilbert-Schmidt norms".
     """
     n = x.views.shape[1]
-    if x.single and y.single and (n >= _GRID_ROWS or not pairs.shuffled):
-        a, b = x.grids, y.grids
-        products = grid_products(
-            a.orders, a.points, a.totals, b.ranks, b.points, b.totals, *pairs[:3]
-        )
-    else:
+    if not (x.single and y.single):
         products = cloud_products(x.clouds, y.clouds, *pairs, False)[:, 0]
+    elif n > _FACTOR_ROWS:
+        products = _any_rank(x, y, pairs)
+    else:
+        products = factor_products(*x.columns, *y.columns, *pairs)
+        if (missing := np.isnan(products)).any():
+            products[missing] = _any_rank(x, y, _select(pairs, np.flatnonzero(missing)))
     return np.maximum(products, 0) / n**2
+
+
+def _any_rank(x: _Prepared, y: _Prepared, pairs: Pairs) -> Array:
+    if pairs.shuffled and x.views.shape[1] < _MATRIX_ROWS:
+        return cloud_products(x.clouds, y.clouds, *pairs, False)[:, 0]
+    return grid_products(*x.grids, *y.grids, *pairs[:3])
+
+
+def _select(pairs: Pairs, chosen: Array) -> Pairs:
+    orders = pairs.orders[chosen % len(pairs.orders)] if pairs.shuffled else pairs.orders
+    return Pairs(pairs.left[chosen], pairs.right[chosen], orders, pairs.shuffled)
