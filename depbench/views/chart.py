@@ -137,20 +137,33 @@ class Chart(Figure):
 
     def to_bytes(self, format: str, **options: Any) -> bytes:
         """The figure as a pdf, svg or png file."""
-        if format not in _METADATA:
-            raise InputError(f"Cannot write a figure as {format!r}; choose pdf, svg or png.")
-        buffer = io.BytesIO()
-        self.savefig(buffer, format=format, metadata=_METADATA[format], **options)
-        return buffer.getvalue()
+        return _rendered(self, format, **options)
 
-    def save(self, path: str | os.PathLike[str], **options: Any) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .pdf, .svg or .png file."""
-        content = self.to_bytes(Path(path).suffix[1:].lower(), **options)
-        with replacing(path) as temporary:
-            temporary.write_bytes(content)
+        save_figure(self, path)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return self.to_bytes("png"), {"width": round(self.get_figwidth() * 100)}
+
+
+def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
+    content = _rendered(figure, Path(path).suffix[1:].lower())
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def check_format(format: str) -> None:
+    if format not in _METADATA:
+        raise InputError(f"Cannot write a figure as {format!r}; choose pdf, svg or png.")
+
+
+@styled()
+def _rendered(figure: Figure, format: str, **options: Any) -> bytes:
+    check_format(format)
+    buffer = io.BytesIO()
+    Figure.savefig(figure, buffer, format=format, metadata=_METADATA[format], **options)
+    return buffer.getvalue()
 
 
 def text_width(texts: Iterable[str]) -> float:

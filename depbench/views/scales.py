@@ -18,10 +18,12 @@ _SMALL_RATES = ("pvalue_size", "false_alarm")
 def is_geometric(values: Array) -> bool:
     """Whether numbers lie more evenly on a log scale, and span enough to need one."""
     ordered = np.unique(values)
-    if len(ordered) < 3 or ordered[0] <= 0 or ordered[-1] < 4 * ordered[0]:
+    if len(ordered) < 3 or ordered[0] <= 0:
         return False
     linear, logarithmic = np.diff(ordered), np.diff(np.log(ordered))
-    return bool(logarithmic.std() / logarithmic.mean() < linear.std() / linear.mean())
+    unevenness, span = logarithmic.std() / logarithmic.mean(), ordered[-1] / ordered[0]
+    needed = 4 if unevenness < 0.1 else 8
+    return bool(span >= needed and unevenness < linear.std() / linear.mean())
 
 
 def grid_scale(axes: Axes, name: str, values: Array) -> Array:

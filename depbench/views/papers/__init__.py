@@ -1,1 +1,1 @@
-"""Figures that belong to one paper and come from no study."""
+"""The figures of the two papers that the built-in suites reproduce."""

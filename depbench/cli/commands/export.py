@@ -1,0 +1,51 @@
+"""``depbench export``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from depbench.cli import studies
+from depbench.cli.output import JsonFlag, print_json, print_table
+
+_VIEWS = "curves (the default), heat_map, difference, roc, distributions, timing, sample, or all"
+
+
+def command(
+    results: Annotated[Path, Argument(help="A file that depbench run -o wrote.")],
+    output: Annotated[Path, Option("-o", "--output", help="The folder to write into.")] = Path(
+        "figures"
+    ),
+    view: Annotated[list[str] | None, Option(help=f"Draw {_VIEWS}. Repeatable.")] = None,
+    formats: Annotated[
+        list[str] | None,
+        Option("-f", "--format", help="pdf, svg or png, instead of the first two. Repeatable."),
+    ] = None,
+    score: Annotated[
+        str | None, Option(help="The score to show instead of the task's own.")
+    ] = None,
+    level: studies.Level = 0.05,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write saved results as PDF and SVG figures, LaTeX tables and CSV."""
+    from depbench.results.results import load
+    from depbench.views.catalogue import VIEWS
+    from depbench.views.export import export
+
+    views = [k for name in view or ["curves"] for k in (VIEWS if name == "all" else [name])]
+    paths = export(
+        load(results),
+        output,
+        views=views,
+        formats=formats or ["pdf", "svg"],
+        score=score,
+        level=level,
+        progress=True,
+    )
+    if as_json:
+        return print_json({"files": list(map(str, paths))})
+    kinds: dict[str, list[str]] = {}
+    for path in paths:
+        kinds.setdefault(path.stem, []).append(path.suffix[1:])
+    rows = [(stem, " ".join(suffixes)) for stem, suffixes in kinds.items()]
+    print_table(["name", "formats"], rows, f"Wrote {len(paths)} files to {output}")

@@ -1,0 +1,146 @@
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import depbench as db
+from depbench.cli import main
+from depbench.views.export import export
+from depbench.views.latex import escape, latex_document, latex_table
+from depbench.views.papers import ccit, rp
+
+needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+
+
+def compile_tables(folder):
+    command = [
+        "pdflatex",
+        "-interaction=nonstopmode",
+        "-halt-on-error",
+        "-no-shell-escape",
+        "tables",
+    ]
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=120
+    )
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert "Overfull" not in done.stdout
+
+
+@pytest.fixture(scope="module")
+def exported(studied, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    studied.save(folder / "r.nc")
+    with pytest.raises(SystemExit, match="0"):
+        main(["export", str(folder / "r.nc"), "-o", str(folder / "out")])
+    return folder / "out"
+
+
+def test_every_slice_of_a_grid_gets_a_figure_and_its_numbers(studied, exported):
+    assert (exported / "curves-fading-model-1.pdf").read_bytes().startswith(b"%PDF")
+    assert "<svg" in (exported / "curves-order-noise-white.svg").read_text()
+    table = pd.read_csv(exported / "curves-fading-model-2.csv")
+    np.testing.assert_allclose(
+        table["score"], studied.scores("fading")["score"].sel(model=2).values.ravel()
+    )
+
+
+def test_the_latex_table_holds_the_scores(studied, exported):
+    scores = studied.scores("fading")["score"].sel(model=2, snr=0.5).values
+    assert (
+        " & ".join(["2", "0.5", *(f"{each:.2f}" for each in scores[:4])])
+        in (exported / "scores-fading.tex").read_text()
+    )
+
+
+def test_a_formula_stays_text_in_every_csv(exported):
+    assert "'=1+1" in (exported / "summary.csv").read_text()
+    assert not any(re.search(r"(?m)(^|,)=1", each.read_text()) for each in exported.glob("*.csv"))
+
+
+@needs_latex
+def test_the_exported_tables_compile(exported):
+    compile_tables(exported)
+
+
+@needs_latex
+def test_long_wide_tables_of_any_text_compile(tmp_path, awkward):
+    names = [
+        *awkward,
+        r"\input{x}",
+        "[1]",
+        "*",
+        "50% #1 ~^",
+        '"é ç α Ж 中 😀"',
+        "a\nb\x00",
+        "pca_cca1[search=equal,center=false]",
+    ]
+    cells = pd.DataFrame(
+        [[name, *["0.50"] * len(names)] for name in names * 5], columns=["", *names]
+    )
+    (tmp_path / "t.tex").write_text(
+        latex_table(cells, " ".join(names[:-1])) + latex_table(cells[:12], "Short.")
+    )
+    (tmp_path / "tables.tex").write_text(latex_document(["t.tex"]))
+    compile_tables(tmp_path)
+
+
+def test_escaping_keeps_what_latex_would_change():
+    assert escape("a_b&c $x$ <é> ---") == r"a\_b\&c \$x\$ $<$\'{e}$>$ -{}-{}-"
+
+
+def test_labels_cannot_leave_the_folder_or_take_each_others_files(studied, tmp_path):
+    labels = ["..\\..\\up", "A b", "a_B", "中", "x" * 400]
+    results = db.Results(dict.fromkeys(labels, studied["point"]), studied.provenance)
+    paths = export(results, tmp_path, views=[], formats=["svg"])
+    assert sorted(paths) == sorted(tmp_path.iterdir())
+    assert sum(each.name.startswith("scores") for each in paths) == len(labels)
+    assert all(re.fullmatch(r"[a-z0-9-]{1,110}\.(tex|csv)", each.name) for each in paths)
+
+
+def test_png_and_other_views_on_request(exported, tmp_path, capsys):
+    options = ["-o", str(tmp_path), "-f", "png", "--view", "roc", "--json"]
+    with pytest.raises(SystemExit, match="0"):
+        main(["export", str(exported.parent / "r.nc"), *options])
+    files = json.loads(capsys.readouterr().out)["files"]
+    assert [each for each in files if each.endswith((".png", ".pdf"))] == [
+        str(tmp_path / name) for name in ("roc-fading.png", "roc-point.png")
+    ]
+
+
+@pytest.mark.parametrize("options", [{"formats": ["gif"]}, {"views": ["pie"]}, {"score": "powr"}])
+def test_a_wrong_option_writes_nothing(studied, tmp_path, options):
+    with pytest.raises(db.InputError):
+        export(studied, tmp_path, **options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("model", [1, 2, 3])
+@pytest.mark.parametrize("snr", [0.125, 64])
+def test_the_drawn_densities_integrate_to_one(model, snr):
+    grid, null, log_ratio = ccit.density(model, snr)
+    for density in (null, null * np.exp(log_ratio)):
+        assert density.sum() * (grid[1] - grid[0]) ** 2 == pytest.approx(1, abs=1e-5)
+
+
+def test_the_ccit_suite_also_gives_its_papers_figures(studied, tmp_path):
+    results = db.Results({"fading": studied["fading"]}, {"study": {"name": "ccit-paper"}})
+    paths = export(results, tmp_path, views=[], formats=["svg"])
+    assert [each.stem[:7] for each in paths if each.suffix == ".svg"] == [
+        "figure1",
+        "figure2",
+        "figure3",
+    ]
+
+
+def test_the_rp_figures_draw_the_sweeps_of_their_suite():
+    results = db.Study.load("rp-paper", detectors=["icca"], trials=1).run(jobs=1, progress=False)
+    figures = dict(rp.figures(results))
+    assert [name[:7] for name in figures] == ["figure1", "figure2", "figure3", "figure4"]
+    assert figures["figure3-independent-sources"].table["independent"].tolist() == [
+        *results["figure3"]["independent"].values
+    ]

@@ -1,0 +1,202 @@
+import matplotlib as mpl
+import numpy as np
+import pytest
+
+import depbench as db
+from depbench.core.outcomes import Status
+from depbench.views.catalogue import VIEWS
+from depbench.views.samples import picture, preview
+from depbench.views.scales import is_geometric
+from depbench.views.style import GREY, highlighted, looks
+from depbench.views.svg import to_svg
+
+SCORED = [name for name in VIEWS if name != "sample"]
+
+
+def parts(chart, series):
+    return [
+        a for a in chart.axes[0].get_children() if chart.tags.get(a.get_gid()) == (series, False)
+    ]
+
+
+def line(chart, series):
+    (found,) = (each for each in parts(chart, series) if isinstance(each, mpl.lines.Line2D))
+    return found
+
+
+def words(chart):
+    return " ".join(each.get_text() for each in chart.findobj(mpl.text.Text))
+
+
+def test_a_curve_and_its_band_are_the_scores_in_the_order_of_the_axis(studied):
+    chart = studied.plot(model=2)
+    expected = studied.scores("fading").sel(detector="spearman", model=2).sortby("snr")
+    np.testing.assert_array_equal(
+        line(chart, "spearman").get_xydata().T, [expected.snr, expected.score]
+    )
+    (band,) = (each for each in parts(chart, "spearman") if isinstance(each, mpl.patches.Patch))
+    np.testing.assert_array_equal(
+        band.get_path().vertices[:, 1], [*expected.low, *expected.high[::-1]]
+    )
+    assert chart.axes[0].get_xscale() == "log"
+
+
+def test_the_table_holds_the_summary_rows_at_the_chosen_score_and_level(studied):
+    table = studied.plot(detectors="spearman", x="model", snr=0.5, score="power", level=0.2).table
+    rows = studied.summary(level=0.2).query(
+        "scenario == 'fading' and detector == 'spearman' and snr == 0.5"
+    )
+    np.testing.assert_array_equal(table[["score", "low", "high"]], rows[["score", "low", "high"]])
+
+
+@pytest.mark.parametrize(("x", "y"), [("snr", "model"), ("model", "snr"), ("snr", "detector")])
+def test_each_cell_of_a_heat_map_shows_the_score_of_its_labels(studied, x, y):
+    chart = studied.plot("heat_map", detector="spearman", x=x, y=y)
+    axes, scores = chart.axes[0], studied.scores("fading")["score"]
+    for target in chart.targets:
+        point = {"detector": target.click["detector"], **target.click["at"]}
+        assert axes.collections[0].get_array()[target.y, target.x] == scores.sel(point)
+        for ticks, place, axis in (
+            (axes.get_xticklabels(), target.x, x),
+            (axes.get_yticklabels(), target.y, y),
+        ):
+            assert ticks[place].get_text() == str(point[axis]).removesuffix(".0")
+
+
+def test_the_difference_is_a_minus_b_and_zero_between_copies(studied):
+    scores = studied.scores("fading")["score"].sel(model=2).sortby("snr")
+    chart = studied.plot("difference", a="genie", b="pearson", model=2)
+    expected = scores.sel(detector="genie") - scores.sel(detector="pearson")
+    np.testing.assert_allclose(line(chart, "difference").get_ydata(), expected, atol=1e-12)
+    assert not studied.plot("difference", a="_mine", b="pearson").table["difference"].any()
+
+
+def test_the_roc_passes_through_the_power_at_the_level(studied):
+    drawn = line(studied.plot("roc", model=1, snr=0.25), "pearson").get_xydata()
+    power = studied.scores("fading")["score"].sel(detector="pearson", model=1, snr=0.25)
+    assert drawn[5].tolist() == [0.05, power]
+
+
+def test_histograms_count_every_trial_and_the_threshold_leaves_the_level_above_it(studied):
+    chart = studied.plot("distributions", "point", detector="pearson", level=0.1)
+    null = studied["point"]["statistic"].sel(detector="pearson", hypothesis="null")
+    assert chart.table[["null", "dependent"]].sum().tolist() == [40, 40]
+    assert (null > line(chart, "threshold").get_xdata()[0]).sum() == 4
+
+
+def test_the_distribution_of_orders_counts_the_estimates(studied):
+    table = studied.plot("distributions", "order", dim_x=30, noise="white").table
+    orders = studied["order"]["order"].sel(detector="pca_cca3", dim_x=30, noise="white")
+    rows = table[table["detector"] == "pca_cca3"]
+    values, counts = np.unique(orders, return_counts=True)
+    assert (rows["order"].astype(int).tolist(), rows["trials"].tolist()) == ([*values], [*counts])
+
+
+def test_a_click_leads_to_the_sample_that_was_scored(studied):
+    click = studied.plot(model=2).targets[5].click
+    table = studied.plot("sample", click["scenario"], at=click["at"], trial=3).table
+    scored = studied["fading"]["statistic"].sel(detector="pearson", hypothesis="dependent", trial=3)
+    assert abs(table["x"].corr(table["y"])) == pytest.approx(scored.sel(click["at"]).item())
+
+
+def test_pictures_take_vectors_complex_data_and_thumbnails():
+    x = np.random.default_rng(0).normal(size=(30, 5))
+    assert len(picture(db.Sample(x, x[:, :2]), "vectors").axes) == 6
+    chart = picture(db.Sample(x[:, :1] * 1j, x[:, :1]), "complex")
+    assert [each.get_xlabel() for each in chart.axes] == ["Re x", "Im x"]
+    assert "<text" not in to_svg(picture(db.Sample(x, x), size=(1.6, 1.3)))
+    assert "true order: 5" in words(preview("two_channel[complex=true,n=[60,70]]"))
+
+
+@pytest.mark.parametrize("view", SCORED)
+@pytest.mark.parametrize(
+    ("status", "said"), [(Status.PENDING, "No trial has finished"), (Status.SKIPPED, "a reason")]
+)
+def test_with_nothing_to_draw_a_view_says_why(with_status, view, status, said):
+    results = with_status(status)
+    for scenario in ["fading", "point"] + ["order"] * (view != "roc"):
+        assert said in words(results.plot(view, scenario))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("view", SCORED)
+@pytest.mark.parametrize(
+    ("status", "where", "scenario"),
+    [
+        (Status.PENDING, np.s_[..., 1:], "fading"),
+        (Status.PENDING, np.s_[1], "order"),
+        (Status.FAILED, np.s_[:], "point"),
+        (Status.FAILED, np.s_[..., :3], "order"),
+    ],
+)
+def test_partial_and_failed_results_draw(with_status, view, status, where, scenario):
+    chart = with_status(status, where).plot(view, "fading" if view == "roc" else scenario)
+    assert "nan" not in to_svg(chart).lower()
+
+
+def test_legends_and_headings_tell_of_failures_skips_and_missing_trials(studied, with_status):
+    assert "pearson (24 failed)" in words(with_status(Status.FAILED, np.s_[1, ..., :3]).plot())
+    assert "bartlett (some skipped)" in words(studied.plot("curves", "order"))
+    assert "10 of 40 trials so far" in words(with_status(Status.PENDING, np.s_[..., 10:]).plot())
+    assert "No detector is chosen" in words(studied.plot(detectors=[]))
+
+
+def test_a_detector_looks_the_same_whatever_else_is_drawn(studied):
+    charts = (
+        studied.plot(),
+        studied.plot(detectors="_mine"),
+        studied.plot("roc"),
+        studied.plot("timing"),
+    )
+    assert len({(line(k, "_mine").get_color(), line(k, "_mine").get_marker()) for k in charts}) == 1
+    assert line(charts[0], "genie").is_dashed()
+    assert looks(["mine", "dcor"])["dcor"] == looks(["dcor", "hsic"])["dcor"]
+
+
+def test_forty_detectors_all_look_different():
+    assert len(set(looks(["dcor", "dcor[a=1]", "pearson", *map(str, range(37))]).values())) == 40
+
+
+def test_of_many_curves_the_best_five_and_the_oracle_keep_their_colour():
+    drawn = looks("abcdefghij", oracles="a")
+    shown = highlighted(drawn, {label: place for place, label in enumerate(drawn)})
+    assert [k for k, v in shown.items() if v.line()["color"] != GREY] == list("afghij")
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([0.125, 1, 8], True),
+        ([10, 20, 50, 100, 200], True),
+        (range(1, 31), False),
+        ([0, 1, 10], False),
+    ],
+)
+def test_only_geometric_grids_get_a_log_axis(values, expected):
+    assert is_geometric(np.array(values)) == expected
+
+
+def test_figures_neither_read_nor_change_the_users_settings(studied):
+    plain = studied.plot().to_bytes("pdf")
+    with mpl.rc_context({"text.usetex": True, "lines.linewidth": 9, "pdf.fonttype": 3}):
+        before = dict(mpl.rcParams)
+        assert studied.plot().to_bytes("pdf") == plain
+        assert dict(mpl.rcParams) == before
+    assert b"/Type3" not in plain
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"view": "curve"}, "Did you mean 'curves'"),
+        ({"scenario": "fadin"}, "Did you mean 'fading'"),
+        ({"detectors": ["person"]}, "Did you mean 'pearson'"),
+        ({"modl": 1}, "Did you mean 'model'"),
+        ({"model": 7}, "Choose from: 1, 2"),
+        ({"score": "exact"}, "score of the independence task"),
+        ({"view": "roc", "scenario": "order"}, "no ROC curve"),
+    ],
+)
+def test_a_wrong_choice_is_named(studied, arguments, message):
+    with pytest.raises(db.InputError, match=message):
+        studied.plot(**arguments)
