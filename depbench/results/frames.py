@@ -32,7 +32,7 @@ def summary_frame(
         cells = np.indices(declined.shape).reshape(declined.ndim, -1)
         values = {name: each.ravel() for name, each in columns.items()}
         frames.append(pd.DataFrame({**_labels(label, dataset, cells), **values}))
-    return _stacked(frames, datasets.values())
+    return stacked(frames, datasets.values())
 
 
 def failure_frame(datasets: Mapping[str, xr.Dataset]) -> pd.DataFrame:
@@ -43,7 +43,7 @@ def failure_frame(datasets: Mapping[str, xr.Dataset]) -> pd.DataFrame:
         where = np.nonzero((status == Status.FAILED) | declined_some)
         messages = _messages(dataset)[dataset["reason"].values[where]]
         frames.append(pd.DataFrame({**_labels(label, dataset, where), "message": messages}))
-    return _stacked(frames, datasets.values())
+    return stacked(frames, datasets.values())
 
 
 def _messages(dataset: xr.Dataset) -> Array:
@@ -56,7 +56,11 @@ def _labels(scenario: str, dataset: xr.Dataset, positions: Iterable[Array]) -> d
     return {"scenario": scenario, **{str(dim): dataset[dim].values[at] for dim, at in along}}
 
 
-def _stacked(frames: list[pd.DataFrame], datasets: Iterable[xr.Dataset]) -> pd.DataFrame:
+def stacked(
+    frames: list[pd.DataFrame],
+    datasets: Iterable[xr.Dataset],
+    first: tuple[str, ...] = ("scenario", "detector"),
+) -> pd.DataFrame:
     """One table with the axes first. An integer axis that some scenarios lack stays integer."""
     axes = list(dict.fromkeys(axis for each in datasets for axis in grid_axes(each)))
     for axis in axes:
@@ -65,5 +69,4 @@ def _stacked(frames: list[pd.DataFrame], datasets: Iterable[xr.Dataset]) -> pd.D
             for frame in having:
                 frame[axis] = frame[axis].astype("Int64")
     table = pd.concat(frames, ignore_index=True)
-    first = ["scenario", "detector", *axes]
-    return table[first + [name for name in table if name not in first]]
+    return table[list(dict.fromkeys([*first, *axes, *table]))]

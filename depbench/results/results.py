@@ -18,6 +18,8 @@ from depbench.core.scenario import Sample, Scenario
 from depbench.core.seeds import draw_trial
 from depbench.core.selectors import parse, spell
 from depbench.core.tasks import TASKS
+from depbench.results import comparison, ranking
+from depbench.results.boards import boards_of
 from depbench.results.frames import failure_frame, summary_frame
 from depbench.results.schema import FORMAT_VERSION, coordinate
 from depbench.results.scores import LEVEL, roc_of, scores_of, skipped
@@ -77,6 +79,23 @@ class Results:
     ) -> xr.Dataset:
         """``score``, ``low`` and ``high`` of one scenario, over detector and the grid axes."""
         return scores_of(self[scenario], score, level)
+
+    def leaderboard(self, *, level: float = LEVEL) -> pd.DataFrame:
+        """A row for each board (univariate, vector, order) and detector, best first.
+
+        ``score`` is the mean over scenarios, a skip counting 0, and ``low`` and ``high`` bound its
+        95% interval. Detectors share a ``rank`` unless their paired difference is significant;
+        oracles have none. docs/leaderboard.md defines every column.
+        """
+        return ranking.leaderboard(boards_of(self.datasets, level), level)
+
+    def by_scenario(self, *, level: float = LEVEL) -> pd.DataFrame:
+        """The mean scores behind `leaderboard`: a row for each board, scenario and detector."""
+        return ranking.by_scenario(boards_of(self.datasets, level))
+
+    def compare(self, a: str, b: str, *, level: float = LEVEL) -> comparison.Comparison:
+        """The score of detector ``a`` minus that of ``b``: overall, by scenario and by point."""
+        return comparison.compare(self.datasets, a, b, level)
 
     def roc(self, scenario: str) -> xr.DataArray:
         """Power over detector, the grid axes and ``level``, the false-alarm rate."""

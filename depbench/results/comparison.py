@@ -1,0 +1,105 @@
+"""The paired difference between two detectors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from depbench.core.errors import InputError, unknown
+from depbench.results.boards import Board, boards_of
+from depbench.results.frames import stacked
+from depbench.results.paired import Paired
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """The score of ``a`` minus that of ``b`` on the same samples, with 95% intervals.
+
+    Each table has the columns ``score_a``, ``score_b``, ``difference``, ``low``, ``high`` and
+    ``significant``. A skip scores 0, as on the leaderboard.
+    """
+
+    a: str
+    b: str
+    difference: float
+    """Over the whole study, with equal weight for each scenario on each board."""
+    low: float
+    high: float
+    boards: pd.DataFrame
+    scenarios: pd.DataFrame
+    points: pd.DataFrame
+
+    @property
+    def significant(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    def __repr__(self) -> str:
+        verdict = f"{self.a if self.low > 0 else self.b} is better" if self.significant else "a tie"
+        return (
+            f"<Comparison {self.a} − {self.b} = {self.difference:+.3f} "
+            f"[{self.low:+.3f}, {self.high:+.3f}]: {verdict}>"
+        )
+
+
+def compare(datasets: Mapping[str, xr.Dataset], a: str, b: str, level: float) -> Comparison:
+    boards = _shared_boards(datasets, a, b, level)
+    by_board, by_scenario, by_point, means = [], [], [], []
+    for board in boards:
+        by_board.append({"board": board.name, **_columns(board.scores.mean(board.weights()))})
+        for label in dict.fromkeys(board.scenarios):
+            part, names = board.only(board.scenarios == label), {"board": board.name}
+            means.append(part.scores.mean(part.weights()))
+            by_scenario.append({**names, "scenario": label, **_columns(means[-1])})
+            place = pd.DataFrame(part.points).to_dict("list")
+            by_point.append(
+                pd.DataFrame(names | {"scenario": label} | place | _columns(part.scores))
+            )
+    together = Paired.joined([each[:, None] for each in means])
+    overall = _columns(together.mean(np.full(len(means), 1 / len(means))))
+    used = [datasets[each["scenario"]] for each in by_scenario]
+    return Comparison(
+        a,
+        b,
+        *(float(overall[name]) for name in ("difference", "low", "high")),
+        pd.DataFrame(by_board),
+        pd.DataFrame(by_scenario),
+        stacked(by_point, used, first=("board", "scenario")),
+    )
+
+
+def _shared_boards(datasets: Mapping[str, xr.Dataset], a: str, b: str, level: float) -> list[Board]:
+    """The two detectors, at the points that both have reached and that no oracle skips."""
+    labels = {key: each["detector"].values.tolist() for key, each in datasets.items()}
+    known = dict.fromkeys(label for each in labels.values() for label in each)
+    for label in {a, b} - known.keys():
+        raise unknown("detector", label, known)
+    pairs = {
+        key: datasets[key].isel(detector=[each.index(a), each.index(b)])
+        for key, each in labels.items()
+        if a in each and b in each
+    }
+    if not pairs:
+        raise InputError(f"{a} and {b} are detectors of different tasks, so they share no sample.")
+    boards = []
+    for board in boards_of(pairs, level):
+        blind = board.oracle[:, None] & board.cells["skipped"]
+        if (shared := board.scored & (board.cells["reached"] & ~blind).all(0)).any():
+            boards.append(board.only(shared))
+    if not boards:
+        raise InputError(f"There is no grid point with dependence at which {a} and {b} both ran.")
+    return boards
+
+
+def _columns(pair: Paired) -> dict[str, Any]:
+    difference, low, high = (pair[0] - pair[1]).estimate(-1)
+    return {
+        "score_a": pair.value[0],
+        "score_b": pair.value[1],
+        "difference": difference,
+        "low": low,
+        "high": high,
+        "significant": (low > 0) | (high < 0),
+    }
