@@ -3,16 +3,31 @@
 import sys
 
 import numpy as np
+import pandas as pd
 
 from depbench.cli.output import print_table
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
+from depbench.views.standings import KEY, standings
 
 _MOST_ROWS = 60
 _MOST_FAILURES = 8
 
 
 def print_results(results: Results, score: str | None, level: float) -> None:
+    _print_points(results, score, level)
+    print_ranking(results.leaderboard(level=level))
+
+
+def print_ranking(leaderboard: pd.DataFrame) -> None:
+    for standing in standings(leaderboard):
+        if standing.records:
+            print_table(standing.header, standing.rows, standing.title)
+        print(*standing.notes, "", sep="\n")
+    print(f"Ranked by mean score. {KEY}")
+
+
+def _print_points(results: Results, score: str | None, level: float) -> None:
     """The score at each grid point, where there are few enough to read."""
     summary = results.summary(score, level=level)
     if len(summary) > _MOST_ROWS * len(results.detectors):

@@ -8,10 +8,11 @@ import numpy as np
 import xarray as xr
 
 from depbench.core.outcomes import Status
+from depbench.core.tasks import check_scoring
 from depbench.core.validation import Array
 from depbench.results.paired import Paired, paired_scores
 from depbench.results.schema import grid_axes
-from depbench.results.scores import check_scoring, order_errors, skipped
+from depbench.results.scores import order_errors, skipped
 
 BOARDS = ("univariate", "vector", "order")
 

@@ -102,6 +102,8 @@ def _power(roc: Roc, level: float) -> tuple[Array, Array, Array]:
     below, at, above = (roc.power((rank + side * reach) / count) for side in (-1, 0, 1))
     bend = (below - 2 * at + above) * ((count + 1) / np.maximum(reach, 1)) ** 2
     bias = slope * (size - level) + bend / 2 * size * (1 - size) / (count + 2)
+    # The slope rests on the few null statistics near the threshold, hence Student's factor.
+    slope *= scipy.special.stdtrit((lax - strict) * count, 0.975) / Z
     return hits, np.stack([-slope, np.ones_like(slope)], axis=-1)[..., None], bias
 
 

@@ -10,6 +10,7 @@ from depbench.views.curves import draw_estimates, titled
 from depbench.views.scales import log_scale, score_scale
 from depbench.views.selection import Names, Point, Selection
 from depbench.views.style import styled
+from depbench.views.units import short_time
 
 
 @styled()
@@ -43,10 +44,3 @@ def timing(
             tip = f"{chosen.tip(row)}, {short_time(seconds)}"
             chart.targets.append(Target(axes, seconds, row["score"], tip, chosen.click(row), label))
     return chart
-
-
-def short_time(seconds: float) -> str:
-    rounded = float(f"{seconds:.2g}")
-    units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
-    unit, name = next((each for each in units if rounded >= each[0]), (1e-9, "ns"))
-    return f"{rounded / unit:g} {name}"
