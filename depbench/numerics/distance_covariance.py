@@ -11,6 +11,7 @@ import numpy as np
 
 from depbench.numerics.jit import kernel
 from depbench.numerics.scaling import Array, unit_factor
+from depbench.numerics.sorting import sorting_orders
 from depbench.numerics.sums import add, centred_product
 
 _PART_BITS = 8
@@ -19,27 +20,30 @@ _PART = 2**_PART_BITS
 
 class Columns(NamedTuple):
     ranks: Array
-    table: Array
-    """For each column: its values, the row sums of its distances, and its values in order."""
+    values: Array
+    """Counted from their median, and scaled to at most 2."""
+    sums: Array
+    """The row sums of each column's distances."""
     totals: Array
     """For each column: the sum of its values, that of its distances, and its distance variance."""
 
 
 def prepare_columns(values: Array, corrected: bool) -> Columns:
     """The work on each column alone, for values of shape (count, n)."""
-    count, n = values.shape
-    ranks, table = np.empty((count, n), np.uint32), np.empty((count, 3, n))
-    totals = np.empty((count, 3))
-    table[:, 0] = values
-    _prepare(values.argsort(), corrected, ranks, table, totals)
-    return Columns(ranks, table, totals)
+    values, totals = np.array(values, np.float64, order="C"), np.empty((len(values), 3))
+    columns = Columns(np.empty(values.shape, np.uint32), values, np.empty(values.shape), totals)
+    _prepare(sorting_orders(values), corrected, *columns)
+    return columns
 
 
 @kernel
-def _prepare(orders: Array, corrected: bool, ranks: Array, table: Array, totals: Array) -> None:
+def _prepare(
+    orders: Array, corrected: bool, ranks: Array, all_values: Array, all_sums: Array, totals: Array
+) -> None:
     count, n = orders.shape
+    ordered = np.empty(n)
     for column in range(count):
-        values, sums, ordered = table[column, 0], table[column, 1], table[column, 2]
+        values, sums = all_values[column], all_sums[column]
         order = orders[column].view(np.uint64)
         # U-centring cancels the first and the last gap. Closing them here cancels them exactly.
         trim = 1 if corrected else 0
@@ -71,10 +75,12 @@ def _prepare(orders: Array, corrected: bool, ranks: Array, table: Array, totals:
 @kernel
 def column_products(
     x_ranks: Array,
-    x_table: Array,
+    x_values: Array,
+    x_sums: Array,
     x_totals: Array,
     y_ranks: Array,
-    y_table: Array,
+    y_values: Array,
+    y_sums: Array,
     y_totals: Array,
     left: Array,
     right: Array,
@@ -84,23 +90,25 @@ def column_products(
 ) -> None:
     """Fill each row of ``products`` with a pair's centred products: xy, xx and yy."""
     n = x_ranks.shape[1]
-    padded = (n + 15) // 16 * 16
+    padded = (n + 7) // 8 * 8
     xs, ys = np.zeros((2, padded)), np.zeros((2, padded))
     ranks = np.empty((2, n), np.uint32)
     for pair in range(len(left)):
         a, b, order = left[pair], right[pair], pair % len(orders)
         linear = linear_lost = rows = rows_lost = 0.0
-        for i in range(n):
-            j, place = np.uint64(orders[order, i]), x_ranks[a, i]
-            x, x_sum = x_table[a, 0, i], x_table[a, 1, i]
-            y, y_sum = y_table[b, 0, j], y_table[b, 1, j]
-            ys[0, place] = y
-            if n > _PART:
-                ranks[0, place] = y_ranks[b, j]
-            linear, linear_lost = add(linear, linear_lost, x * y_sum + y * (x_sum + (n - 2) * x))
-            rows, rows_lost = add(rows, rows_lost, x_sum * y_sum)
-        for k in range(n):
-            xs[0, k] = x_table[a, 2, k]
+        for start in range(0, n, _PART):
+            linear_part = rows_part = 0.0
+            for i in range(np.uint64(start), np.uint64(min(start + _PART, n))):
+                j, place = np.uint64(orders[order, i]), x_ranks[a, i]
+                x, x_sum = x_values[a, i], x_sums[a, i]
+                y, y_sum = y_values[b, j], y_sums[b, j]
+                xs[0, place], ys[0, place] = x, y
+                if n > _PART:
+                    ranks[0, place] = y_ranks[b, j]
+                linear_part += x * y_sum + y * (x_sum + (n - 2) * x)
+                rows_part += x_sum * y_sum
+            linear, linear_lost = add(linear, linear_lost, linear_part)
+            rows, rows_lost = add(rows, rows_lost, rows_part)
         linear += linear_lost + x_totals[a, 0] * y_totals[b, 0]
         entries = 8 * _maxima(xs, ys, ranks) - 2 * linear
         totals = x_totals[a, 1] * y_totals[b, 1]

@@ -14,6 +14,7 @@ import numpy as np
 
 from depbench.numerics.jit import kernel
 from depbench.numerics.scaling import Array
+from depbench.numerics.sorting import sorting_orders
 from depbench.numerics.sums import add, centred_product, dot
 
 _STEP = 0.375
@@ -39,7 +40,7 @@ class Grids(NamedTuple):
 def place_on_grids(values: Array, sigmas: Array) -> Grids:
     """The work on each column alone, for values of shape (count, n)."""
     ranks, points = np.empty(values.shape, np.int64), np.empty((*values.shape, 4))
-    grids = Grids(values.argsort(), ranks, points, np.zeros(len(values)))
+    grids = Grids(sorting_orders(values), ranks, points, np.zeros(len(values)))
     _place(values, sigmas, *grids)
     return grids
 

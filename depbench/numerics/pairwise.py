@@ -17,6 +17,7 @@ from depbench.numerics.sums import add, centred_product, dot
 TILE = 512
 """How many points to set against all others at a time, so that they stay in the cache."""
 _HELD_ROWS = 2048  # Up to here permutations hold both matrices, in at most 64 MB.
+_GROUP = 16  # Permutations that share a pass over the held matrices.
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 _LN2 = math.log(2)
 
@@ -165,7 +166,7 @@ def _matrix(points: Array, decay: float) -> tuple[Array, Array, float]:
     return matrix, sums, squares + lost
 
 
-@kernel(fastmath={"contract"})
+@kernel
 def _permute(
     x: Array,
     x_sums: Array,
@@ -178,35 +179,37 @@ def _permute(
     corrected: bool,
     products: Array,
 ) -> None:
+    """Fill in the products of these pairs, which all permute the same two matrices."""
     n = len(x)
     xx, yy = (
         _centre(x_squares, x_sums, x_sums, corrected),
         _centre(y_squares, y_sums, y_sums, corrected),
     )
-    order, moved_sums = np.empty(n, np.uint32), np.empty(n)
-    for pair in pairs:
-        for i in range(n):
-            order[i] = orders[pair % len(orders), i]
-            moved_sums[i] = y_sums[order[i]]
-        total = lost = 0.0
-        # Four rows at a time share each look-up of the order.
-        for i in range(0, n - 3, 4):
-            p, q, r, s = order[i], order[i + 1], order[i + 2], order[i + 3]
-            a = b = c = d = 0.0
-            for j in range(i):
-                k = order[j]
-                a += x[i, j] * y[p, k]
-                b += x[i + 1, j] * y[q, k]
-                c += x[i + 2, j] * y[r, k]
-                d += x[i + 3, j] * y[s, k]
-            b += x[i + 1, i] * y[q, p]
-            c += x[i + 2, i] * y[r, p] + x[i + 2, i + 1] * y[r, q]
-            d += x[i + 3, i] * y[s, p] + x[i + 3, i + 1] * y[s, q] + x[i + 3, i + 2] * y[s, r]
-            total, lost = add(total, lost, (a + b) + (c + d))
-        for i in range(n - n % 4, n):
-            a = 0.0
-            for j in range(i):
-                a += x[i, j] * y[order[i], order[j]]
-            total, lost = add(total, lost, a)
-        products[pair, 0] = _centre(2 * (total + lost), x_sums, moved_sums, corrected)
-        products[pair, 1], products[pair, 2] = xx, yy
+    forward, backward = np.empty((_GROUP, n), np.uint32), np.empty((n, _GROUP), np.uint32)
+    moved_sums = np.empty(n)
+    for start in range(0, len(pairs), _GROUP):
+        group = pairs[start : start + _GROUP]
+        for t in range(len(group)):
+            order = orders[group[t] % len(orders)]
+            for i in range(n):
+                forward[t, i], backward[order[i], t] = order[i], i
+        # The row of y that is read at random stays in the cache for the whole group.
+        totals, lost = np.zeros(_GROUP), np.zeros(_GROUP)
+        for row in range(n):
+            for t in range(len(group)):
+                i = backward[row, t]
+                a = b = c = d = 0.0
+                for j in range(0, i - 3, 4):
+                    k = np.uint32(j)
+                    a += x[i, k] * y[row, forward[t, k]]
+                    b += x[i, k + 1] * y[row, forward[t, k + 1]]
+                    c += x[i, k + 2] * y[row, forward[t, k + 2]]
+                    d += x[i, k + 3] * y[row, forward[t, k + 3]]
+                for j in range(i - i % 4, i):
+                    a += x[i, j] * y[row, forward[t, j]]
+                totals[t], lost[t] = add(totals[t], lost[t], (a + b) + (c + d))
+        for t, pair in enumerate(group):
+            for i in range(n):
+                moved_sums[i] = y_sums[forward[t, i]]
+            products[pair, 0] = _centre(2 * (totals[t] + lost[t]), x_sums, moved_sums, corrected)
+            products[pair, 1], products[pair, 2] = xx, yy

@@ -53,3 +53,9 @@ def test_hsic_does_not_depend_on_how_far_out_an_outlier_is(shape):
     near, far = x.copy(), x * 1e-100
     near[:2].T[..., :], far[:2].T[..., :] = (100, -100), (1e308, -1e308)
     assert hsic(far, y) == pytest.approx(hsic(near, y), abs=2e-14)
+
+
+def test_the_bandwidth_may_come_from_rows_that_dwarf_most_others():
+    x, y = np.random.default_rng(3).standard_normal((2, 100, 2))
+    x[:55] *= 1e-250
+    assert hsic(x, y) == pytest.approx(slow_hsic(x, y), abs=2e-14)

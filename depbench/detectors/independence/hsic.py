@@ -1,5 +1,6 @@
 """The Hilbert-Schmidt independence criterion."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -35,14 +36,24 @@ class _Prepared:
     @cached_property
     def clouds(self) -> Clouds:
         points, offsets = as_points(self.views)
-        # Squares of typical distances must stay in range; those of outliers may overflow.
         reach = np.sort(np.abs(offsets).max(axis=1))
-        n = reach.shape[1]
-        typical = reach[np.arange(len(reach)), (n - 1 + (reach == 0).sum(axis=1)) // 2]
+        zeros = (reach == 0).sum(axis=1)
+        typical = reach[np.arange(len(reach)), (zeros + reach.shape[1] - 1) // 2]
+        return Clouds(points, np.array(list(map(_rescale, points, typical))))
+
+
+def _rescale(points: Array, typical: float) -> float:
+    """Change units until the median distance has a square, and return the kernel's decay.
+
+    The squares of outliers' distances may overflow, since their kernel entries are 0 anyway.
+    """
+    original, exponent = points.copy(), math.frexp(typical)[1]
+    while True:
         with np.errstate(over="ignore"):
-            points = np.ldexp(points, -np.frexp(typical)[1][:, None, None]).clip(-1e300, 1e300)
-        sigmas = np.array([median_distance(each) or 1.0 for each in points])
-        return Clouds(points, 0.5 / sigmas**2)
+            points[:] = np.ldexp(original, -exponent).clip(-1e300, 1e300)
+        if (sigma := median_distance(points) or 1.0) < 2.0**400:
+            return 0.5 / sigma**2
+        exponent += 400
 
 
 @detector(prepare=_Prepared)
@@ -72,6 +83,7 @@ def hsic(x: _Prepared, y: _Prepared, pairs: Pairs) -> Array:
 
 
 def _any_rank(x: _Prepared, y: _Prepared, pairs: Pairs) -> Array:
+    """The products of single columns whose kernel matrices may have a high rank."""
     if pairs.shuffled and x.views.shape[1] < _MATRIX_ROWS:
         return cloud_products(x.clouds, y.clouds, *pairs, False)[:, 0]
     return grid_products(*x.grids, *y.grids, *pairs[:3])
