@@ -1,0 +1,140 @@
+"""CSV, TSV and space-separated text. The first rows settle the dialect; pandas reads the rest."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import islice, zip_longest
+
+import pandas as pd
+from bs4.dammit import UnicodeDammit
+
+from depbench.core.errors import InputError
+from depbench.tables.cells import (
+    MISSING,
+    ambiguous_number,
+    decimal_marks,
+    has_two_readings,
+    is_value,
+)
+from depbench.tables.grid import Grid, title_notes
+from depbench.tables.header import HEAD_ROWS, Rows, find_header
+from depbench.tables.options import SEPARATORS, ReadOptions
+
+_CELLS_JUDGED = 20_000
+_LONG_INTEGER = re.compile(r"[-+]?\d{16,}")
+_TWO_NUMBERS = re.compile(r"\d+\s+-?\d+")
+
+
+def read_delimited(data: bytes, options: ReadOptions) -> Grid:
+    stated = [options.encoding] if options.encoding else []
+    text = UnicodeDammit(data, stated, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(
+            "It holds NUL bytes, so it is not plain text. Save it as CSV, give it the suffix of "
+            "its format (.xlsx, .npy, .npz, .mat), or pass --encoding (such as utf-16-le)."
+        )
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    data = text.encode()
+    del text
+    sep = SEPARATORS.get(options.sep or "", options.sep) or _separator(data, options.skip)
+    if sep == " ":
+        data = data.replace(b"\t", b" ")
+    try:
+        return _read(data, sep, options)
+    except (pd.errors.ParserError, csv.Error) as error:
+        raise InputError(
+            f"It does not split into even rows at {sep!r} ({str(error).split(': ')[-1].strip()}). "
+            "Close any open quote, put quotes around cells that hold the separator, or pass --sep."
+        ) from None
+
+
+def _read(data: bytes, sep: str, options: ReadOptions) -> Grid:
+    head = [_stripped(row) for row in islice(_rows(data, sep), options.skip + HEAD_ROWS)]
+    names, start, titles = find_header(head, options, spaced=sep == " ")
+    body = head[start:]
+    if not any(map(any, body)):
+        raise InputError("It has no rows of data.")
+    width = max(map(len, body))
+    if names and all(len(row) == len(names) + 1 and row[-1] for row in body if any(row)):
+        firsts = [row[0] for row in body if any(row)]
+        if len(set(firsts)) == len(firsts) and sep != ",":
+            names = ["", *names]  # R writes no name above its row names.
+    width = max(width, len(names or ()))
+    decimal = options.decimal or _decimal_mark(body, start, sep)
+    columns = enumerate(zip_longest(*body[:20], fillvalue=""))
+    # As floats, long integers would lose digits wherever a cell is missing.
+    exact = {at: object for at, cells in columns if any(map(_LONG_INTEGER.fullmatch, cells))}
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        cells = pd.read_csv(
+            io.BytesIO(data),
+            sep=r"\s+" if sep == " " else sep,
+            header=None,
+            names=range(width),
+            skiprows=start,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            decimal=decimal or ".",
+            na_values=MISSING | {*options.na},
+            dtype=exact or None,
+        )
+    span = range(start + 1, start + 1 + len(cells))
+    grid = Grid(cells.set_axis(span), names, span, decimal, notes=title_notes(titles))
+    # pandas pads short and empty rows silently, so count their cells where there may be any.
+    last = cells.iloc[:, -1]
+    if last.isna().any() or width > len(names or body[0]) or last.dtype.kind == "O":
+        rows = islice(_rows(data, sep), start, None)
+        widths = pd.Series([len(row) if "".join(row).strip() else 0 for row in rows], span)
+        grid.cells, grid.widths = grid.cells[widths > 0], widths[widths > 0]
+    return grid
+
+
+def _rows(data: bytes, sep: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8")
+    return csv.reader(
+        map(str.strip, lines) if sep == " " else lines, delimiter=sep, skipinitialspace=True
+    )
+
+
+def _stripped(row: list[str]) -> list[str]:
+    return [cell.strip() for cell in row]
+
+
+def _separator(data: bytes, skip: int) -> str:
+    """The first that sets a value apart in most lines; commas come late, being decimal too."""
+    lines = [each for each in islice(io.BytesIO(data), skip, skip + HEAD_ROWS) if each.strip()]
+    lower = [re.sub(rb'"[^"]*"', b"0", each[:2000]) for each in lines[len(lines) // 2 :]]
+
+    def splits(line: bytes, sep: str) -> bool:
+        cells = _stripped(line.decode(errors="ignore").split(sep))
+        if len(cells) < 2 or all(each.endswith((",", ";")) for each in cells[:-1]):
+            return False
+        if sep == "," and all(map(_TWO_NUMBERS.fullmatch, cells[1:-1] or [""])):
+            return False  # Decimal commas between spaces.
+        return any(is_value(each) or each in MISSING for each in cells)
+
+    fits = (sep for sep in "\t;|," if 2 * sum(splits(line, sep) for line in lower) > len(lower))
+    # Spaces part the columns of a file, but not the words of a file's only column.
+    spaced = any(splits(b" ".join(line.split()), " ") for line in lower)
+    present = (sep for sep in "\t;" if all(sep.encode() in line for line in lines))
+    commas = all(b"," in line for line in lines)
+    return next(fits, " " if spaced else next(present, "," if commas else "\t"))
+
+
+def _decimal_mark(body: Rows, start: int, sep: str) -> str | None:
+    """The mark that the first rows prove; None leaves it to each column."""
+    body = body[: _CELLS_JUDGED // max(map(len, body)) + 1]
+    marks = decimal_marks({cell for row in body for cell in row})
+    if len(marks) == 1:
+        return marks.pop()
+    # pandas takes any point as decimal, but these files may come from where 1.234 is whole.
+    if sep == ";" or (sep == "\t" and not marks) or "," in marks:
+        for cells in zip_longest(*body, fillvalue=""):
+            doubts = [at for at, cell in enumerate(cells) if has_two_readings(cell)]
+            mixed = sep == ";" or any(map(str.isdigit, cells))
+            if doubts and mixed and "." in cells[doubts[0]] and not decimal_marks(cells):
+                error = ambiguous_number(start + 1 + doubts[0], cells[doubts[0]])
+                raise InputError(f"Row {error.row} has {error.value!r}. {error}")
+    return None

@@ -1,0 +1,161 @@
+"""Finding the column names among the first rows of a sheet or a text file."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate, pairwise, takewhile, zip_longest
+from typing import NamedTuple
+
+from depbench.core.errors import InputError
+from depbench.tables.cells import MISSING, is_value, number
+from depbench.tables.options import ReadOptions
+
+Rows = Sequence[Sequence[str]]
+HEAD_ROWS = 200
+_COLUMNS_JUDGED = 100
+_SURELY_ORDERED = 10  # So many data cells rise from left to right by chance once in 10!.
+
+
+class Header(NamedTuple):
+    names: list[str] | None
+    start: int
+    """The number of rows above the data."""
+    titles: int = 0
+    """The number of rows above the names that are left out."""
+
+
+def find_header(head: Rows, options: ReadOptions, *, spaced: bool = False) -> Header:
+    """Where the data start. In a ``spaced`` file, each word of a title is a cell."""
+    if options.header is not None:
+        return _stated(head, str(options.header), options.skip)
+    rows = {at: row for at, row in enumerate(head) if at >= options.skip and any(row)}
+    if not rows:
+        raise InputError("It holds no data.")
+    missing = MISSING | {*options.na}
+    body = list(rows.values())[len(rows) // 2 :]
+    columns = [set(each) - missing for each in zip_longest(*body, fillvalue="")]
+    numeric = [
+        at
+        for at, cells in enumerate(columns[:_COLUMNS_JUDGED])
+        if cells and 2 * sum(map(is_value, cells)) >= len(cells)
+    ]
+    width = max(sum(map(bool, row)) for row in body)
+
+    def kinds(at: int) -> tuple[int, int]:
+        """How many values and how many words a row has in the numeric columns."""
+        cells = [each for each in _pick(rows[at], numeric) if each not in missing]
+        return (values := sum(map(is_value, cells))), len(cells) - values
+
+    def is_title(at: int) -> bool:
+        cells = list(filter(None, rows[at]))
+        if all(map(is_value, cells)):
+            return False
+        if spaced:
+            return not width - 1 <= len(_uncommented(cells)) <= width
+        return 2 * (len(cells) + (not rows[at][0] and len(cells) == width - 1)) <= width
+
+    top = next((at for at in rows if not is_title(at)), min(rows))
+    wordy = list(takewhile(lambda at: not kinds(at)[0], (at for at in rows if at >= top)))
+    if numeric and (wordy := [at for at in wordy if kinds(at)[1]]):
+        # An empty row parts the details of an export from the table.
+        top = max(at for at in wordy if at == wordy[0] or at - 1 not in rows)
+        if top != (last := wordy[-1]):
+            raise InputError(
+                f"Rows {top + 1} to {last + 1} all have words above the numbers "
+                f"({_shown(rows[top])} and {_shown(rows[last])}). Pass --header {top + 1}-"
+                f"{last + 1} for names and units or names in parts, --header {last + 1} if the "
+                f"last has the names, or --header {top + 1} if the others are data."
+            )
+    values, words = kinds(top)
+    below = [_pick(row, numeric) for at, row in rows.items() if at > top]
+    named: bool | None
+    if options.transpose and not is_value(rows[top][0]):
+        named = True  # Names or not, this row becomes a column.
+    elif words or not numeric:
+        named = words >= 2 * values or _numbers_are_names(rows[top], numeric, below) or None
+    else:
+        named = _numbers_are_names(rows[top], numeric, below)
+    titles = [at for at in rows if at < top]
+    if named:
+        names = _uncommented(rows[top]) if spaced else rows[top]
+        return Header(list(names), top + 1, top if titles else 0)
+    # Above bare numbers, a short row may as well be data or names as a title.
+    doubts = [at for at in titles if rows[at][0][:1] not in ("#", "%")]
+    doubts = [at for at in doubts if at == top - 1 or kinds(at)[0]]
+    if named is None or doubts:
+        at = [*doubts, top][0]
+        raise InputError(
+            f"Row {at + 1} ({_shown(rows[at])}) may or may not hold the column names. Pass "
+            f"--header {at + 1} if it does, --header none{f' --skip {at}' if at else ''} if it "
+            f"is data, or --skip {at + 1} if it is neither."
+        )
+    return Header(None, top, top) if titles else Header(None, options.skip)
+
+
+def _numbers_are_names(row: Sequence[str], numeric: list[int], below: Rows) -> bool | None:
+    """Whether numbers label their columns, as years and times do; None if they well may."""
+    first, *others = (
+        [number(each.replace(",", ".")) for each in cells]
+        for cells in (_pick(row, numeric), *below)
+    )
+    if not row[0] and all(row[1:]) and (0 not in numeric or first[1:3] == [0, 1]):
+        return True  # Only the corner above the row names is empty.
+    dated = [each for each in _pick(row, numeric) if is_value(each) and number(each) is None]
+    if len(dated) > 1 and all(None not in each for each in others[:1]) and others:
+        return True if "," not in "".join(dated) else _ordered_names(first, others)
+    return _ordered_names(first, others)
+
+
+def _ordered_names(first: list[float | None], others: list[list[float | None]]) -> bool | None:
+    labels = [each for each in first if each is not None]
+    if len(labels) < 2 or not others:
+        return False
+    if _ordered(first[:_SURELY_ORDERED]) and len(labels) >= _SURELY_ORDERED:
+        return None if any(_ordered(each[:_SURELY_ORDERED]) for each in others) else True
+    columns = [
+        [each for each in column if each is not None] for column in zip(*others, strict=True)
+    ]
+    unlike = all(
+        not 2 * min(column) - max(column) <= label <= 2 * max(column) - min(column)
+        or (isinstance(label, int) and not any(isinstance(each, int) for each in column))
+        for label, column in zip(first, columns, strict=True)
+        if label is not None and column
+    )
+    counting = all(isinstance(a, int) and b - a == 1 for a, b in pairwise(labels))
+    years = all(isinstance(each, int) and 1900 <= each <= 2100 for each in labels)
+    suspect = unlike or years or (counting and labels[0] in (0, 1))
+    return None if suspect and _ordered(first) else False
+
+
+def _ordered(cells: Sequence[float | None]) -> bool:
+    steps = [b - a for a, b in pairwise(each for each in cells if each is not None)]
+    return len(steps) > 0 and (min(steps) > 0 or max(steps) < 0)
+
+
+def _stated(head: Rows, header: str, skip: int) -> Header:
+    if header.lower() in ("none", "0"):
+        return Header(None, skip)
+    match = re.fullmatch(r"(\d+)(?:[-,](\d+))?", header)
+    if not match or not 1 <= (first := int(match[1])) <= (last := int(match[2] or first)):
+        raise InputError(f"--header is a row such as 3, rows such as 1-2, or none, not {header!r}.")
+    if last > len(head):
+        raise InputError(f"--header {header} lies beyond its {len(head)} rows.")
+    *upper, lowest = head[first - 1 : last]
+    if upper and len(set(upper[0])) == len(upper[0]) and all(upper[0][1:]):
+        return Header(list(upper[0]), last)  # The first row tells the columns apart.
+    # A group's name stands once, above its first column.
+    groups = [accumulate(row, lambda left, cell: cell or left) for row in upper]
+    parts = zip_longest(*groups, lowest, fillvalue="")
+    return Header([" ".join(filter(None, each)) for each in parts], last)
+
+
+def _pick(row: Sequence[str], positions: list[int]) -> list[str]:
+    return [row[at] if at < len(row) else "" for at in positions]
+
+
+def _uncommented(cells: Sequence[str]) -> Sequence[str]:
+    return cells[1:] if cells[0] in ("#", "%") else cells
+
+
+def _shown(row: Sequence[str]) -> str:
+    cells = [repr(each[:20]) for each in row if each]
+    return ", ".join(cells[:3] + ["..."] * (len(cells) > 3))

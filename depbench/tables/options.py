@@ -1,0 +1,48 @@
+"""What a user can say about a file. Messages name each field as its command-line option."""
+
+import codecs
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from depbench.core.errors import InputError
+
+SEPARATORS = {"tab": "\t", "\\t": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+_CHOICES = {"decimal": (".", ","), "dates": ("dmy", "mdy"), "empty_rows": ("skip", "missing")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """None leaves a matter to the file. docs/files.md explains each field."""
+
+    rows: str | None = None
+    where: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    transpose: bool = False
+    sheet: str | None = None
+    header: str | None = None
+    skip: int = 0
+    row_names: str | None = None
+    sep: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    na: Sequence[str] = ()
+    encoding: str | None = None
+    ragged: bool = False
+    empty_rows: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("where", "drop", "na"):
+            if isinstance(value := getattr(self, name), str):
+                object.__setattr__(self, name, [value])
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                option = name.replace("_", "-")
+                raise InputError(f"--{option} is {' or '.join(map(repr, choices))}, not {value!r}.")
+        if self.sep is not None and len(SEPARATORS.get(self.sep, self.sep).encode()) != 1:
+            raise InputError(f"--sep is one character, 'tab' or 'space', not {self.sep!r}.")
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(
+                f"--encoding {self.encoding!r} is unknown; cp1251 and shift_jis are examples."
+            ) from None

@@ -1,0 +1,162 @@
+"""Two files whose rows are the same samples."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from depbench.core.errors import InputError
+from depbench.tables.reading import select_rows
+from depbench.tables.selection import plain
+from depbench.tables.table import Table
+
+
+def pair_rows(first: Table, second: Table) -> tuple[Table, Table]:
+    """Both tables with the same rows, of which ``rows`` and ``where`` then choose."""
+    _find_shared_key(first, second)
+    if first.label is not None and second.label is not None and not _numbered(first, second):
+        _check_names(first, second)
+    elif _pairs_by_position(first, second):
+        first, second = _by_position(first, second)
+    kept = _chosen_rows(first, second)
+    return replace(first, cells=first.cells.loc[kept]), replace(
+        second, cells=second.cells.loc[kept]
+    )
+
+
+def check_no_shared_column(x: pd.DataFrame, y: pd.DataFrame) -> None:
+    """A label or an identifier saved with both data sets would count as a component."""
+
+    def fingerprints(frame: pd.DataFrame) -> dict[bytes, str]:
+        numbers = frame.select_dtypes(["number", "bool"])
+        varying = numbers.columns[numbers.nunique() > 1]
+        return {numbers[name].to_numpy(complex).tobytes(): name for name in varying}
+
+    left, right = fingerprints(x.iloc[:1000]), fingerprints(y.iloc[:1000])
+    for key, name in left.items():
+        if key in right and np.array_equal(x[name], y[right[key]], equal_nan=True):
+            raise InputError(
+                f"Column {name!r} of the first file equals column {right[key]!r} of the second, "
+                "which alone makes a correlation of 1. Leave it out with --drop (a name, a "
+                "position or 'last'), or choose the columns with --x and --y."
+            )
+
+
+def _find_shared_key(first: Table, second: Table) -> None:
+    """First columns of dates, or of the same name and the same distinct values, name the rows."""
+    if first.options.row_names is not None or first.label == second.label == 0:
+        return
+    a, b = (table.cells.iloc[:, 0] for table in (first, second))
+    if min(first.cells.shape[1], second.cells.shape[1]) == 1:
+        return
+    alike = plain(first.names[0]) == plain(second.names[0]) and first.names[0] != "1"
+    if a.dtype.kind == b.dtype.kind == "O":
+        dated = all(table.values(0).dtype.kind == "M" for table in (first, second))
+        key = dated or (alike and first.column(0) is None)
+    else:
+        key = alike and a.is_unique and b.is_unique and a.isin(b).all()
+    if key:
+        first.label = second.label = 0
+
+
+def _labels(table: Table) -> list[str]:
+    assert table.label is not None
+    cells = table.cells.iloc[:, table.label]
+    dates = table.values(table.label) if str(cells.iloc[0])[:1].isdigit() else cells
+    cells = dates if dates.dtype.kind == "M" else cells
+    return [plain(str(each)).removesuffix(".0") for each in cells]
+
+
+def _numbered(*tables: Table) -> bool:
+    """Whether the names only count the rows, as pandas does from 0 and R from 1."""
+    return all(
+        any(labels == list(map(str, range(start, start + len(labels)))) for start in (0, 1))
+        for labels in map(_labels, tables)
+    ) and all(table.names[0] in ("#1", "rownames") for table in tables)
+
+
+def _check_names(first: Table, second: Table) -> None:
+    left, right = _labels(first), _labels(second)
+    for row, (a, b) in enumerate(zip(left, right, strict=False), 1):
+        if a != b:
+            cause = "are in another order" if sorted(left) == sorted(right) else "differ"
+            shown = [str(each.cells.iloc[row - 1, each.label]) for each in (first, second)]
+            raise InputError(
+                f"The row names {cause}: data row {row} is {shown[0]!r} in {first.path} and "
+                f"{shown[1]!r} in {second.path}. Give both files the same rows in the same order, "
+                "or pass --row-names none to pair them by position."
+            )
+    if len(left) != len(right):
+        raise _uneven(first, second)
+
+
+def _pairs_by_position(first: Table, second: Table) -> bool:
+    """Whether empty rows are samples without values, and not merely spacing."""
+    left, right = _positions(first), _positions(second)
+    same_count = len(left) == len(right)
+    in_step = max(left[-1], right[-1]) < min(len(first.span), len(second.span))
+    meaning = first.options.empty_rows
+    if meaning is None and same_count and in_step and not np.array_equal(left, right):
+        raise InputError(
+            f"{first.path} and {second.path} have empty rows in different places. Pass "
+            "--empty-rows missing if those are samples without values, or --empty-rows skip "
+            "if they only space the file."
+        )
+    if same_count and meaning != "missing":
+        return False
+    if (in_step and meaning == "missing") or (left[-1] == right[-1] and meaning is None):
+        return True
+    raise _uneven(first, second)
+
+
+def _positions(table: Table) -> pd.Index:
+    return pd.Index(table.lines - table.span.start)
+
+
+def _by_position(*tables: Table) -> Sequence[Table]:
+    every = _positions(tables[0]).union(_positions(tables[1]))
+    index = pd.RangeIndex(1, len(every) + 1)
+    return [
+        replace(
+            table,
+            # As objects, long integers keep their digits beside the new gaps.
+            cells=table.cells.astype(
+                dict.fromkeys(table.cells.select_dtypes(["integer", "bool"]), object)
+            )
+            .set_axis(_positions(table))
+            .reindex(every)
+            .set_axis(index),
+            lines=pd.Series(every + table.span.start, index),
+        )
+        for table in tables
+    ]
+
+
+def _chosen_rows(first: Table, second: Table) -> pd.Index:
+    """A condition is on a column of the first file, or else of the second."""
+    kept = select_rows(replace(first, options=replace(first.options, where=()))).cells.index
+    for condition in first.options.where:
+        errors = []
+        for table in (first, second):
+            options = replace(table.options, rows=None, where=[condition])
+            try:
+                kept = select_rows(
+                    replace(table, cells=table.cells.loc[kept], options=options)
+                ).cells.index
+                break
+            except InputError as error:
+                if "Unknown column" not in str(error):
+                    raise
+                errors.append(str(error))
+        else:
+            raise InputError("\n".join(errors))
+    return kept
+
+
+def _uneven(first: Table, second: Table) -> InputError:
+    return InputError(
+        f"{first.path} has {len(first.cells):,} rows of data and {second.path} has "
+        f"{len(second.cells):,}. Rows are paired samples, so both need the same ones; "
+        "if samples are in columns, pass --transpose."
+    )
