@@ -163,6 +163,11 @@ def _transposed(table: Table, header: list[str] | None) -> Table:
     """The row names become the column names, and the old column names the first column."""
     options = table.options
     numbers = replace(table, options=replace(options, drop=()), notes=[]).numbers()
+    # An empty column stays, as a sample without values: dropping it could shift a pairing.
+    empty = table.cells.isna().all()
+    numbers = numbers.reindex(
+        columns=[name for name in table.names if name in numbers or empty[name]]
+    )
     text = [
         name for at, name in enumerate(table.names) if name not in numbers and at != table.label
     ]
@@ -177,7 +182,7 @@ def _transposed(table: Table, header: list[str] | None) -> Table:
         old = dict(zip(table.names, header, strict=False))
         first = pd.Series([old.get(name, "") for name in numbers], index, dtype=object)
         cells, names = pd.concat([first, cells], axis=1), [corner, *names]
-    notes = table.notes + [f"Left out as text or empty: {', '.join(map(repr, text))}."] * bool(text)
+    notes = table.notes + [f"Left out as text: {', '.join(map(repr, text))}."] * bool(text)
     cells = cells.set_axis(distinct(names), axis=1)
     span = range(1, len(index) + 1)
     result = Table(table.path, options, cells, index.to_series(), span, table.decimal, notes)

@@ -19,7 +19,8 @@ def read_workbook(path: Path, options: ReadOptions) -> Grid:
             book = CalamineWorkbook.from_filelike(file)
         sheets = book.sheet_names
         for name in sheets if options.sheet is None else [_sheet(str(options.sheet), sheets)]:
-            if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if rows := sheet.to_python(skip_empty_area=False):
                 break
     except CalamineError as error:
         raise InputError(

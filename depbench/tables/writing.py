@@ -17,10 +17,15 @@ _FORMULA = re.compile(r"(?![-+]?\d+\.?\d*\Z)(\s*[-+=@]|[\t\r])")
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 
 
-def table_suffix(path: str | os.PathLike[str]) -> str:
+def table_suffix(path: str | os.PathLike[str], rows: int = 0, columns: int = 0) -> str:
     """The format that a path asks for. Call it before long work, to fail early."""
     if (suffix := Path(path).suffix.lower()) not in (*_SEPARATORS, ".xlsx"):
         raise InputError(f"Cannot write a table to {path}: end its name in .csv, .tsv or .xlsx.")
+    if suffix == ".xlsx" and (rows > _SHEET_ROWS or columns > _SHEET_COLUMNS):
+        raise InputError(
+            f"An Excel sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns, which is "
+            "too few for this table. Write a .csv file instead."
+        )
     return suffix
 
 
@@ -30,7 +35,7 @@ def write_table(frame: "pd.DataFrame", path: str | os.PathLike[str]) -> None:
     Excel cells are typed as text. CSV and TSV have no types, so there an apostrophe goes before
     any text that a spreadsheet would take for a formula.
     """
-    suffix = table_suffix(path)
+    suffix = table_suffix(path, *frame.shape)
     with replacing(path) as temporary:
         if suffix == ".xlsx":
             _write_workbook(frame, temporary)
@@ -51,11 +56,6 @@ def _defused(value: Any) -> Any:
 def _write_workbook(frame: "pd.DataFrame", path: Path) -> None:
     import pandas as pd
 
-    if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
-        raise InputError(
-            f"A table of {len(frame):,} rows and {frame.shape[1]:,} columns does not fit in an "
-            "Excel sheet. Write a .csv file instead."
-        )
     with pd.ExcelWriter(path, engine="xlsxwriter") as writer:
         sheet = writer.book.add_worksheet("Sheet1")
         sheet.add_write_handler(str, _write_text)

@@ -1,0 +1,107 @@
+"""What the commands on users' own files share: their options, and how they report."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from depbench.core.errors import InputError
+from depbench.tables import ReadOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from depbench.inference.result import Result
+
+COLUMNS = "Names, positions or ranges: age,3,5-9,a:d."
+File = Annotated[Path, typer.Argument(help="CSV, TSV, spaced text, Excel, .npy, .npz or .mat.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Save a figure: .png, .pdf or .svg.")
+]
+
+# For each field of ReadOptions: its type, what its value is called, and its help.
+_FILE_OPTIONS: dict[str, tuple[Any, str | None, str]] = {
+    "rows": (str | None, "RANGES", "Use only these data rows, counted from 1: 1-50,60,100-."),
+    "where": (list[str], "TEST", "Use only rows with group=a,b or 'age>=18'. Repeatable."),
+    "drop": (list[str], "COLUMNS", "Leave out these columns."),
+    "transpose": (bool, None, "The file has a variable in each row."),
+    "sheet": (list[str], "NAME", "A workbook's sheet, or arrays. Twice for two files."),
+    "header": (str | None, "ROWS", "The file's row with the names: 3, 1-2 or none."),
+    "skip": (int, "N", "Ignore the first N rows of the file."),
+    "row_names": (str | None, "COLUMN", "The column that names the rows, or none."),
+    "sep": (str | None, "CHARACTER", "The separator: one character, tab or space."),
+    "decimal": (str | None, "[.|,]", "The decimal mark."),
+    "dates": (str | None, "[dmy|mdy]", "How to read 01/02/2024."),
+    "na": (list[str], "TEXT", "One more spelling of a missing value, such as -999. Repeatable."),
+    "encoding": (str | None, "NAME", "For text that is not Unicode or Windows-1252: cp1251."),
+    "ragged": (bool, None, "Accept rows with too few or too many cells."),
+    "empty_rows": (str | None, "[skip|missing]", "What an empty row is when two files are paired."),
+}
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the file options. The command gets ``reading``: a ReadOptions for each --sheet."""
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        given = {name: value for name in _FILE_OPTIONS if (value := arguments.pop(name))}
+        sheets = given.pop("sheet", [None])
+        if len(sheets) > 1 + bool(arguments.get("second")):
+            raise InputError("Give --sheet at most once for each file.")
+        if plot := arguments["plot"]:  # Fail before the work, not after it.
+            from depbench.views.chart import check_format
+
+            check_format(plot.suffix[1:].lower())
+        command(**arguments, reading=[ReadOptions(**given, sheet=each) for each in sheets])
+
+    own = inspect.signature(command).parameters
+    parameters = [each for name, each in own.items() if name != "reading"]
+    parameters += [_parameter(each.name, each.default) for each in fields(ReadOptions)]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper
+
+
+def _parameter(name: str, default: Any) -> inspect.Parameter:
+    kind, metavar, text = _FILE_OPTIONS[name]
+    flags = [f"--{name.replace('_', '-')}", *["--array"] * (name == "sheet")]
+    option = typer.Option(*flags, metavar=metavar, help=text, show_default=False)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """Say how a file was read. Standard output is kept for the result."""
+    for note in dict.fromkeys(notes):
+        print(f"Note: {note}", file=sys.stderr)
+
+
+def check_apart(x: "pd.DataFrame", y: "pd.DataFrame") -> None:
+    if shared := [name for name in x if name in y]:
+        raise InputError(f"Column {shared[0]!r} is in both --x and --y. Keep it on one side.")
+
+
+def print_result(result: "Result", x: "pd.DataFrame", y: "pd.DataFrame") -> None:
+    print(f"{result!r}\n{sides(x, y, max(map(len, result.describe())))}")
+
+
+def sides(x: "pd.DataFrame", y: "pd.DataFrame", width: int = 1) -> str:
+    """The columns that were used, so that a wrong choice shows."""
+    from depbench.tables.table import listed
+
+    frames = {"x": x, "y": y}
+    return "\n".join(f"  {key:{width}}  {listed(list(each), 8)}" for key, each in frames.items())
+
+
+def save_plot(draw: Callable[[], Any], path: Path | None) -> None:
+    if path:
+        from depbench.views.chart import save_figure
+
+        save_figure(draw(), path)

@@ -1,0 +1,86 @@
+"""``depbench order``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from depbench.cli import analysis
+from depbench.cli.analysis import COLUMNS, File, Plot, Seed, reads_files
+from depbench.cli.output import JsonFlag, print_json
+from depbench.core.errors import InputError
+from depbench.tables import ReadOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Columns = list[str] | None
+
+
+@reads_files
+def command(
+    file: File,
+    second: Annotated[
+        Path | None, typer.Argument(help="The second data set, with the same rows.")
+    ] = None,
+    *,
+    x: Annotated[Columns, typer.Option("--x", "-x", metavar="COLUMNS", help=COLUMNS)] = None,
+    y: Annotated[
+        Columns, typer.Option("--y", "-y", metavar="COLUMNS", help="The second set's columns.")
+    ] = None,
+    detector: Annotated[
+        str | None, typer.Option("--detector", "-d", metavar="SELECTOR", help="See depbench list.")
+    ] = None,
+    seed: Seed = 0,
+    plot: Plot = None,
+    as_json: JsonFlag = False,
+    reading: list[ReadOptions],
+) -> None:
+    """Count the components correlated between two of your data sets.
+
+    Give two files, or one with --x and --y. Rows with a missing value are dropped, and counted.
+    """
+    from depbench.inference.order import estimate_order
+
+    if second is None:
+        left, right = _from_one(file, x, y, reading[0])
+    else:
+        left, right = _from_two(file, second, x, y, reading)
+    result = estimate_order(left, right, detector, nan_policy="omit", rng=seed)
+    analysis.save_plot(result.plot, plot)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        analysis.print_result(result, left, right)
+
+
+def _from_one(
+    file: Path, x: Columns, y: Columns, options: ReadOptions
+) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    from depbench.tables.reading import open_table
+    from depbench.tables.table import listed
+
+    table = open_table(file, options)
+    if not (x and y):
+        raise InputError(
+            "Give a second file, or the columns of both data sets, as in --x 1-3 --y 4-8. "
+            f"{file} has {listed(table.names)}."
+        )
+    left, right = table.numbers(x), table.numbers(y)
+    analysis.check_apart(left, right)
+    analysis.print_notes(table.notes)
+    return left, right
+
+
+def _from_two(
+    file: Path, second: Path, x: Columns, y: Columns, reading: list[ReadOptions]
+) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    from depbench.tables.pairing import check_no_shared_column, pair_rows
+    from depbench.tables.reading import whole_table
+
+    tables = pair_rows(whole_table(file, reading[0]), whole_table(second, reading[-1]))
+    left, right = tables[0].numbers(x), tables[1].numbers(y)
+    if not (x and y):
+        check_no_shared_column(left, right)
+    analysis.print_notes(f"{each.path}: {note}" for each in tables for note in each.notes)
+    return left, right

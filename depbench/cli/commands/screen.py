@@ -1,0 +1,106 @@
+"""``depbench screen``."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from depbench.cli import analysis
+from depbench.cli.analysis import COLUMNS, File, Plot, Seed, reads_files
+from depbench.cli.output import JsonFlag, print_json, print_table
+from depbench.core.errors import InputError
+from depbench.tables import ReadOptions, write_table
+from depbench.tables.writing import table_suffix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@reads_files
+def command(
+    file: File,
+    *,
+    against: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Test only this column against the rest.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None, typer.Option("--columns", metavar="COLUMNS", help=COLUMNS)
+    ] = None,
+    detector: Annotated[
+        str | None, typer.Option("--detector", "-d", metavar="SELECTOR", help="See depbench list.")
+    ] = None,
+    fdr: Annotated[float, typer.Option(help="The false discovery rate.")] = 0.05,
+    resamples: Annotated[
+        int | None, typer.Option(min=0, help="Permutations for strong pairs; 0 for no p-values.")
+    ] = None,
+    min_rows: Annotated[int, typer.Option(min=2, help="Score no pair with fewer rows.")] = 10,
+    top: Annotated[int, typer.Option(min=0, help="How many pairs the table shows.")] = 20,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Save all pairs: .csv, .tsv, .xlsx."),
+    ] = None,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Threads.")] = None,
+    seed: Seed = 0,
+    plot: Plot = None,
+    as_json: JsonFlag = False,
+    reading: list[ReadOptions],
+) -> None:
+    """Rank all pairs of your file's columns by their dependence.
+
+    Each pair uses the rows that both columns have. q-values are Benjamini and Hochberg's.
+    """
+    import depbench as db
+    from depbench.tables.reading import open_table
+
+    table = open_table(file, reading[0])
+    if output and output.expanduser().resolve() == table.path.resolve():
+        raise InputError(f"-o {output} would overwrite the data. Choose another name.")
+    frame = table.numbers(columns)
+    if against is not None:
+        target = table.numbers(f"#{table.find(against) + 1}")
+        against = target.columns[0]
+        frame = frame if against in frame else frame.join(target)
+    if output:
+        count = frame.shape[1]
+        table_suffix(output, rows=count - 1 if against else math.comb(count, 2))
+    analysis.print_notes(table.notes)
+    settings: dict[str, Any] = {"fdr": fdr, "n_resamples": resamples, "min_rows": min_rows}
+    screened = db.screen(frame, detector, against=against, jobs=jobs, rng=seed, **settings)
+    pairs = db.ranked(screened)
+    if output:
+        write_table(pairs, output)
+    analysis.save_plot(lambda: db.heat_map(screened), plot)
+    if as_json:
+        print_json(pairs.to_dict("records"))
+    else:
+        _print_ranking(pairs, screened.attrs, top)
+
+
+def _print_ranking(pairs: "pd.DataFrame", facts: dict[str, Any], top: int) -> None:
+    shown = pairs.head(min(top, facts["pairs"]))
+    rows = [
+        [
+            r.a,
+            r.b,
+            r.statistic,
+            *(_probability(p, r.upper_bound) for p in (r.pvalue, r.qvalue)),
+            r.n,
+        ]
+        for r in shown.itertuples()
+    ]
+    title = f"The strongest {len(shown):,} of {facts['pairs']:,} pairs, by {facts['detector']}"
+    print_table(["a", "b", "statistic", "p-value", "q-value", "rows"], rows, title)
+    if pairs.qvalue.notna().any():
+        found = (pairs.qvalue <= facts["fdr"]).sum()
+        print(f"Dependent at a false discovery rate of {facts['fdr']:g}: {found:,}.")
+    if shown.upper_bound.any():
+        print("<= marks a verdict that was final early; --resamples gives finer p-values.")
+    if facts["unscored"]:
+        print(
+            f"Not scored, for sharing fewer than {facts['min_rows']} rows: {facts['unscored']:,}."
+        )
+
+
+def _probability(value: float, is_bound: bool) -> str:
+    return "" if math.isnan(value) else f"{'<= ' if is_bound else ''}{value:.3g}"

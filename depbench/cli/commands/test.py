@@ -1,0 +1,62 @@
+"""``depbench test``."""
+
+from typing import Annotated
+
+import typer
+
+from depbench.cli import analysis
+from depbench.cli.analysis import COLUMNS, File, Plot, Seed, reads_files
+from depbench.cli.output import JsonFlag, print_json, print_table
+from depbench.core.errors import InputError
+from depbench.tables import ReadOptions
+
+
+@reads_files
+def command(
+    file: File,
+    *,
+    x: Annotated[list[str], typer.Option("--x", "-x", metavar="COLUMNS", help=COLUMNS)],
+    y: Annotated[list[str], typer.Option("--y", "-y", metavar="COLUMNS", help="The other side.")],
+    detectors: Annotated[
+        list[str] | None,
+        typer.Option("--detector", "-d", metavar="SELECTOR", help="Repeat it to compare several."),
+    ] = None,
+    resamples: Annotated[int, typer.Option(min=1, help="The number of permutations.")] = 999,
+    seed: Seed = 0,
+    plot: Plot = None,
+    as_json: JsonFlag = False,
+    reading: list[ReadOptions],
+) -> None:
+    """Test whether columns of your file are independent.
+
+    Several columns make a vector. Rows with a missing value are dropped, and counted.
+    """
+    from depbench.core.resolve import detector_for
+    from depbench.core.tasks import INDEPENDENCE
+    from depbench.inference.independence import independence_test
+    from depbench.tables.reading import open_table
+
+    entries = detectors or [INDEPENDENCE.default_detector]
+    chosen = [point for each in entries for point in detector_for(INDEPENDENCE, each).grid()]
+    if plot and len(chosen) > 1:
+        raise InputError("--plot draws one test, so give one detector with it.")
+    table = open_table(file, reading[0])
+    first, second = table.numbers(x), table.numbers(y)
+    analysis.print_notes(table.notes)
+    results = [
+        independence_test(first, second, each, n_resamples=resamples, nan_policy="omit", rng=seed)
+        for each in chosen
+    ]
+    analysis.save_plot(results[0].plot, plot)
+    if as_json:
+        values = [each.to_dict() for each in results]
+        print_json(values if len(values) > 1 else values[0])
+    elif len(results) == 1:
+        analysis.print_result(results[0], first, second)
+    else:
+        print(f"Independence tests\n{analysis.sides(first, second)}")
+        print_table(
+            ["detector", "statistic", "p-value", "method", "rows", "dropped"],
+            [[r.detector, r.statistic, r.pvalue, r.method, r.n, r.dropped] for r in results],
+        )
+        print("The p-values are not corrected for trying several detectors.")
