@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Count": "core.detector",
     "Detector": "core.detector",
+    "Finding": "core.detector",
     "InputError": "core.errors",
     "NotApplicable": "core.errors",
     "Pairs": "core.detector",
@@ -18,16 +19,21 @@ _HOMES = {
     "Scenario": "core.scenario",
     "Study": "harness.study",
     "Truth": "core.scenario",
+    "builder": "jupyter.builder",
     "detector": "core.decorators",
     "estimate_order": "inference.order",
+    "explore": "jupyter.explorer",
     "heat_map": "views.inference",
     "hookimpl": "core.hooks",
     "independence_test": "inference.independence",
+    "live": "jupyter.live",
     "load": "results.results",
+    "load_ipython_extension": "jupyter.magics",
     "ranked": "inference.screening",
     "scenario": "core.decorators",
     "screen": "inference.screening",
     "statistic": "inference.independence",
+    "table_scenario": "scenarios.real",
 }
 __all__ = list(_HOMES)
 
@@ -36,6 +42,7 @@ if TYPE_CHECKING:
     from depbench.core.decorators import scenario as scenario
     from depbench.core.detector import Count as Count
     from depbench.core.detector import Detector as Detector
+    from depbench.core.detector import Finding as Finding
     from depbench.core.detector import Pairs as Pairs
     from depbench.core.errors import InputError as InputError
     from depbench.core.errors import NotApplicable as NotApplicable
@@ -50,8 +57,13 @@ if TYPE_CHECKING:
     from depbench.inference.order import estimate_order as estimate_order
     from depbench.inference.screening import ranked as ranked
     from depbench.inference.screening import screen as screen
+    from depbench.jupyter.builder import builder as builder
+    from depbench.jupyter.explorer import explore as explore
+    from depbench.jupyter.live import live as live
+    from depbench.jupyter.magics import load_ipython_extension as load_ipython_extension
     from depbench.results.results import Results as Results
     from depbench.results.results import load as load
+    from depbench.scenarios.real import table_scenario as table_scenario
     from depbench.views.inference import heat_map as heat_map
 
 

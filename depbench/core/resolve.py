@@ -25,7 +25,9 @@ def resolve_detector(entry: Entry, task: Task = INDEPENDENCE, folder: Path = Pat
 
 
 def resolve_scenario(entry: Entry, task: Task = INDEPENDENCE, folder: Path = Path()) -> Scenario:
-    return _resolve(entry, registry.scenarios, make_scenario, task, folder)
+    """The scenario, which may be a grid, with the values of any data file that it names."""
+    scenario = _resolve(entry, registry.scenarios, make_scenario, task, folder)
+    return scenario.load(scenario, folder) if scenario.load else scenario
 
 
 def detector_for(task: Task, entry: Entry | None) -> Detector:

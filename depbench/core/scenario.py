@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,8 @@ class Scenario(Component):
     """A scenario with its parameters. ``depbench.scenario`` makes one and explains the fields."""
 
     independent: bool = False
+    load: Callable[["Scenario", Path], "Scenario"] | None = None
+    """Gives a copy that carries the values of the files it names, found relative to a folder."""
 
     def draw(self, rng: np.random.Generator, trials: int = 1, *, null: bool = False) -> Sample:
         """A read-only batch of shape (trials, n, dim)."""

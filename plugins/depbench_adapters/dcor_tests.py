@@ -1,10 +1,13 @@
 """The dcor package's distance correlation."""
 
 import depbench as db
-from depbench_adapters.hyppo_tests import Array, sorts
+from depbench_adapters.hyppo_tests import OFFSETS, Array, sorts
 
 
-@db.detector(name="dcor.dcor")
+@db.detector(
+    name="dcor.dcor",
+    waivers=OFFSETS | {"constants": "The peer divides rounding errors, and can give more than 1."},
+)
 def distance_correlation(x: Array, y: Array) -> float:
     """The dcor package's distance correlation: biased, not squared.
 

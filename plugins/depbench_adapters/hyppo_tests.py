@@ -16,11 +16,13 @@ Array = NDArray[Any]
 
 MATRIX_ROWS = 4_000
 """The most rows for a peer that holds n × n matrices: about ten, of 128 MB each."""
+OFFSETS = {"units": "The peer does not centre the data, so a large offset costs it every digit."}
+_NAN = {"constants": "hyppo divides 0 by 0, and returns NaN."}
 
 
 def _statistic(test: Any, x: Array, y: Array) -> float:
     # Writable copies: numba would compile hyppo's kernels once more for read-only arrays.
-    return float(test.statistic(x.copy(), y.copy()))
+    return float(test.statistic(np.array(x), np.array(y)))
 
 
 def _chi_square(x: Array, y: Array, statistic: float) -> float:
@@ -40,7 +42,7 @@ def sorts(name: str, x: Array, y: Array) -> bool:
     return univariate
 
 
-@db.detector(name="hyppo.dcorr", pvalue=_chi_square, min_n=4, max_n=55_000)
+@db.detector(name="hyppo.dcorr", pvalue=_chi_square, min_n=4, max_n=55_000, waivers=OFFSETS)
 def dcorr(x: Array, y: Array) -> float:
     """hyppo's Dcorr: the bias-corrected square of distance correlation.
 
@@ -54,7 +56,13 @@ def dcorr(x: Array, y: Array) -> float:
     return _statistic(test, x, y)
 
 
-@db.detector(name="hyppo.hsic", pvalue=_chi_square, min_n=4, max_n=MATRIX_ROWS)
+@db.detector(
+    name="hyppo.hsic",
+    pvalue=_chi_square,
+    min_n=4,
+    max_n=MATRIX_ROWS,
+    waivers={"units": "hyppo uses the bandwidth of x for y too, and does not centre the data."},
+)
 def hsic(x: Array, y: Array) -> float:
     """hyppo's Hsic: normalised and bias-corrected, with Gaussian kernels.
 
@@ -65,7 +73,12 @@ def hsic(x: Array, y: Array) -> float:
     return _statistic(Hsic(), x, y)
 
 
-@db.detector(name="hyppo.mgc", min_n=5, max_n=MATRIX_ROWS)
+@db.detector(
+    name="hyppo.mgc",
+    min_n=5,
+    max_n=MATRIX_ROWS,
+    waivers=OFFSETS | {"constants": "hyppo raises IndexError."},
+)
 def mgc(x: Array, y: Array) -> float:
     """hyppo's MGC: multiscale graph correlation.
 
@@ -76,7 +89,7 @@ def mgc(x: Array, y: Array) -> float:
     return _statistic(MGC(), x, y)
 
 
-@db.detector(name="hyppo.hhg", min_n=4, max_n=2_000)
+@db.detector(name="hyppo.hhg", min_n=4, max_n=2_000, waivers=OFFSETS)
 def hhg(x: Array, y: Array) -> float:
     """hyppo's HHG: the test of Heller, Heller and Gorfine.
 
@@ -88,17 +101,24 @@ def hhg(x: Array, y: Array) -> float:
     return _statistic(HHG(), x, y)
 
 
-@db.detector(name="hyppo.maxmargin", pvalue=_chi_square, min_n=4, max_n=55_000)
+@db.detector(
+    name="hyppo.maxmargin",
+    pvalue=_chi_square,
+    min_n=4,
+    max_n=55_000,
+    waivers=OFFSETS | {"size": "hyppo treats the largest of several statistics as a single one."},
+)
 def maxmargin(x: Array, y: Array) -> float:
     """hyppo's MaxMargin: the largest Dcorr between a column of x and one of y."""
     from hyppo.independence import MaxMargin
 
     test = MaxMargin("dcorr")
     test.indep_test.is_fast = True
-    return _statistic(test, x, y)
+    # Contiguous columns, so that the kernels compiled for Dcorr serve here too.
+    return _statistic(test, np.asfortranarray(x), np.asfortranarray(y))
 
 
-@db.detector(name="hyppo.kmerf", pvalue=_chi_square, min_n=4, max_n=MATRIX_ROWS)
+@db.detector(name="hyppo.kmerf", pvalue=_chi_square, min_n=4, max_n=MATRIX_ROWS, waivers=OFFSETS)
 def kmerf(
     x: Array, y: Array, *, rng: np.random.Generator, trees: Annotated[int, db.Range(1)] = 500
 ) -> float:
@@ -112,7 +132,7 @@ def kmerf(
         return _statistic(KMERF(ntrees=trees, random_state=int(rng.integers(2**32))), x, y)
 
 
-@db.detector(name="hyppo.rv", min_n=4)
+@db.detector(name="hyppo.rv", min_n=4, waivers=_NAN)
 def rv(x: Array, y: Array) -> float:
     """hyppo's RV coefficient: squared correlation, extended to vectors."""
     from hyppo.independence import RV
@@ -120,7 +140,7 @@ def rv(x: Array, y: Array) -> float:
     return _statistic(RV(), x, y)
 
 
-@db.detector(name="hyppo.cca", min_n=4)
+@db.detector(name="hyppo.cca", min_n=4, waivers=_NAN)
 def cca(x: Array, y: Array) -> float:
     """hyppo's CCA statistic: normalised cross-covariance.
 

@@ -1,0 +1,36 @@
+"""``depbench check``."""
+
+from dataclasses import asdict, astuple
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from depbench.cli.output import JsonFlag, print_json, print_table
+
+
+def command(
+    detectors: Annotated[
+        list[str], Argument(help="Selectors, such as dcor or mine.py:rankcos.", metavar="DETECTOR")
+    ],
+    task: Annotated[
+        str, Option(help="The task of an undecorated function: independence or order.")
+    ] = "independence",
+    as_json: JsonFlag = False,
+) -> None:
+    """Check that a detector keeps the rules of a fair benchmark.
+
+    The exit status is 1 if any check fails.
+    """
+    from depbench.conformance import check
+
+    verdicts = [verdict for each in detectors for verdict in check(each, task)]
+    if as_json:
+        print_json([asdict(each) for each in verdicts])
+    else:
+        print_table(["detector", "check", "status", "detail"], map(astuple, verdicts))
+    if failed := [each.check for each in verdicts if each.status == "failed"]:
+        if not as_json:
+            print(
+                f'\n{len(failed)} failed. To declare an exception: waivers={{"{failed[0]}": "why"}}'
+            )
+        raise Exit(1)

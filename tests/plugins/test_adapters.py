@@ -1,0 +1,91 @@
+"""The adapters give the peers' own answers, and let no state leak."""
+
+import pickle
+from dataclasses import replace
+
+import dcor
+import numpy as np
+import pytest
+from hyppo import independence, tools
+
+import depbench as db
+from depbench.conformance import cases, judge
+from depbench.core import registry
+from depbench.core.resolve import resolve_detector, resolve_scenario
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+ADAPTERS = [
+    each.with_params(trees=3) if name == "hyppo.kmerf" else each
+    for name, each in registry.detectors.entries().items()
+    if name.startswith(("hyppo.", "dcor."))
+]
+
+
+def cheap(detector):
+    """Few rows, for HHG's time grows as n³."""
+    return replace(detector, max_n=50) if detector.name == "hyppo.hhg" else detector
+
+
+test_adapter = cases(*map(cheap, ADAPTERS))
+
+
+@pytest.mark.parametrize(
+    ("detector", "name"),
+    [(each, name) for each in ADAPTERS for name in each.waivers],
+    ids=lambda each: getattr(each, "name", each),
+)
+def test_each_waiver_is_needed(detector, name):
+    assert judge(replace(cheap(detector), waivers={}), name).status == "failed"
+
+
+@pytest.mark.parametrize("dim", [1, 3])
+def test_statistics_and_pvalues_are_the_peers(dim):
+    x, y = np.random.default_rng(0).normal(size=(2, 40, dim))
+    y += x**2
+    for name, test in {
+        "dcorr": independence.Dcorr(),
+        "hsic": independence.Hsic(),
+        "maxmargin": independence.MaxMargin("dcorr"),
+    }.items():
+        detector = resolve_detector(f"hyppo.{name}")
+        statistic = detector(x, y)
+        assert (statistic, detector.own_pvalue(x, y, statistic)) == pytest.approx(test.test(x, y))
+    for name in ("MGC", "HHG", "RV", "CCA"):
+        expected = getattr(independence, name)().statistic(x, y)
+        assert db.statistic(x, y, f"hyppo.{name.lower()}") == pytest.approx(expected)
+    assert db.statistic(x, y, "dcor.dcor") == pytest.approx(
+        dcor.distance_correlation(x, y, method="naive")
+    )
+
+
+@pytest.mark.parametrize("name", ["hyppo.mgc", "hyppo.hhg", "hyppo.dcorr", "dcor.dcor"])
+def test_matrices_too_large_are_refused(name):
+    with pytest.raises(db.NotApplicable, match="at most"):
+        db.statistic(np.ones((50_000, 2)), np.ones((50_000, 2)), name)
+
+
+@pytest.mark.parametrize("name", tools.SIMULATIONS)
+def test_simulations_are_hyppos_and_leave_the_global_state_alone(name):
+    scenario = resolve_scenario(f"hyppo.{name}[dim=2,n=30]")
+    before = pickle.dumps(np.random.get_state())  # noqa: NPY002
+    x, y, _ = scenario.draw(np.random.default_rng(5))
+    assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
+
+    own = np.random.get_bit_generator()
+    np.random.set_bit_generator(np.random.PCG64(5))
+    try:
+        options = {"noise": True} if "noise" in scenario.parameters else {}
+        expected = tools.indep_sim(name, 30, 2, **options)
+    finally:
+        np.random.set_bit_generator(own)
+    assert np.array_equal(x[0], expected[0])
+    assert np.array_equal(y[0], expected[1])
+    assert scenario.independent == (name == "multimodal_independence")
+
+
+@pytest.mark.parametrize("name", tools.SIMULATIONS)
+def test_no_simulation_ties_its_values_to_the_row_number(name):
+    # If both sides did, then two separate draws would still be dependent.
+    for view in resolve_scenario(f"hyppo.{name}[n=10]").draw(np.random.default_rng(0), 200)[:2]:
+        ranks = view[..., 0].argsort(axis=1).argsort(axis=1)
+        assert ranks.mean(axis=0) == pytest.approx(4.5, abs=1)  # Five standard errors.
