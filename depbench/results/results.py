@@ -25,6 +25,7 @@ from depbench.results.schema import FORMAT_VERSION, coordinate
 from depbench.results.scores import LEVEL, roc_of, scores_of, skipped
 
 if TYPE_CHECKING:
+    from depbench.jupyter.comparison import ComparisonPanel
     from depbench.views.chart import Chart
 
 
@@ -118,6 +119,19 @@ class Results:
         from depbench.views.catalogue import plot
 
         return plot(self, view, scenario, **options)
+
+    def panel(
+        self, view: str = "curves", scenario: str | None = None, **choices: Any
+    ) -> "ComparisonPanel":
+        """Every view with its controls, for a notebook. It opens as `plot` would draw."""
+        from depbench.jupyter.comparison import ComparisonPanel
+
+        return ComparisonPanel(self).choose(view=view, scenario=scenario, **choices)
+
+    def _repr_html_(self) -> str:
+        from depbench.jupyter.summary import summary
+
+        return summary(self)
 
     def failures(self) -> pd.DataFrame:
         """A row for each failed trial, with its message. `sample` gives its data back."""

@@ -1,0 +1,78 @@
+"""Which detectors have become worse since an earlier leaderboard."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from depbench.core.errors import InputError
+from depbench.core.selectors import parse
+from depbench.results.intervals import Z
+from depbench.results.ranking import BY_SCENARIO, LEADERBOARD
+from depbench.results.record import Record
+
+FALSE_ALARMS = 0.01
+"""The chance of reporting any regression at all, when nothing has changed."""
+_KEYS = ["board", "detector", "scenario"]
+
+
+class Verdict(NamedTuple):
+    regressions: pd.DataFrame
+    """``board``, ``detector``, ``scenario`` (or empty), ``measure``, ``before`` and ``now``."""
+    comparisons: int
+    not_compared: list[str]
+    """Detectors and scenarios of the baseline that are gone, or are now defined otherwise."""
+
+
+def against(baseline: Record, current: Record) -> Verdict:
+    """Test each detector's score on each scenario and board, and its size if that is flagged.
+
+    The two runs are taken to be independent, which errs on the safe side when they share a seed.
+    """
+    before, now = (_definitions(each) for each in (baseline, current))
+    same = [label for label in before if before[label] == now.get(label)]
+    scores = _side_by_side(baseline, current, "by_scenario", BY_SCENARIO, _KEYS)
+    scores = scores[scores["scenario"].isin(same)].dropna(subset=["score_before", "score_now"])
+    if scores.empty:
+        raise InputError(
+            "The baseline shares no detector on any scenario with this study, so there is nothing "
+            "to compare. Scenarios must have the same label and grid."
+        )
+    scores = _tests(scores, "score", "low", "high")
+    boards = scores.groupby(_KEYS[:2], sort=False, as_index=False).agg(
+        before=("before", "mean"),
+        now=("now", "mean"),
+        reach=("reach", lambda each: np.sqrt((each**2).sum()) / len(each)),
+    )
+    tests = [boards.assign(scenario="", measure="score"), scores]
+    if before == now:  # Size is pooled over the scenarios, so it needs the same ones.
+        sizes = _side_by_side(baseline, current, "leaderboard", LEADERBOARD, _KEYS[:2])
+        sizes = sizes[sizes["oversized_now"]].assign(scenario="")
+        tests.append(_tests(sizes, "size", "size_high", "size_low"))
+    table = pd.concat(tests, ignore_index=True)
+    loss = (table["before"] - table["now"]) * np.where(table["measure"] == "size", -1, 1)
+    worse = loss > -scipy.special.ndtri(FALSE_ALARMS / len(table)) / Z * table["reach"]
+    ranked = dict.fromkeys(row["detector"] for row in baseline["leaderboard"] if not row["oracle"])
+    left_out = [*(ranked.keys() - set(scores["detector"])), *(before.keys() - same)]
+    return Verdict(table[worse][[*_KEYS, "measure", "before", "now"]], len(table), sorted(left_out))
+
+
+def _definitions(record: Record) -> dict[str, object]:
+    scenarios = record["provenance"]["study"]["scenarios"]
+    return {label: parse(selector) for label, selector in scenarios.items()}
+
+
+def _side_by_side(
+    baseline: Record, current: Record, part: str, columns: tuple[str, ...], keys: list[str]
+) -> pd.DataFrame:
+    before, now = (pd.DataFrame(each[part], columns=columns) for each in (baseline, current))
+    return before.merge(now[now["oracle"].eq(False)], on=keys, suffixes=("_before", "_now"))
+
+
+def _tests(rows: pd.DataFrame, measure: str, worse: str, better: str) -> pd.DataFrame:
+    """``reach`` is the 95% margin of a loss, from the facing ends of the two intervals."""
+    names = f"{measure}_before", f"{measure}_now", f"{worse}_before", f"{better}_now"
+    before, now, near, far = (rows[each].astype(float) for each in names)
+    reach = np.hypot(before - near, now - far)
+    return rows[_KEYS].assign(measure=measure, before=before, now=now, reach=reach)

@@ -1,0 +1,49 @@
+"""A board's scores against the time that they cost."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import FuncFormatter
+
+from depbench.results.results import Results
+from depbench.results.scores import LEVEL
+from depbench.views.chart import Chart, Size, Target
+from depbench.views.curves import draw_estimates
+from depbench.views.scales import log_scale, score_scale
+from depbench.views.selection import with_interval
+from depbench.views.style import GREY, looks, styled
+from depbench.views.units import short_time
+
+
+def frontier(
+    results: Results, board: str, *, level: float = LEVEL, size: Size | None = None
+) -> Chart:
+    """Each ranked detector's mean score against its time, with steps along the frontier."""
+    table = results.leaderboard(level=level)
+    return frontier_chart(table[table["board"] == board], results.detectors, size)
+
+
+@styled()
+def frontier_chart(rows: pd.DataFrame, detectors: list[str], size: Size | None = None) -> Chart:
+    """Of one board's rows. ``detectors`` are the study's, whose order fixes their looks."""
+    chart = Chart(size)
+    chart.heading("Score against time", "Below the steps, another detector is faster and better")
+    chart.table = ranked = rows[(rows["seconds"] > 0) & ~rows["oracle"]]
+    if ranked.empty:
+        return chart.notice("No sample was answered here.")
+    entered = [each for each in detectors if each in set(rows["detector"])]
+    every = looks(entered, set(rows["detector"][rows["oracle"]]))
+    (axes,) = chart.keyed_panels({each: every[each] for each in ranked["detector"]}, {})
+    estimates = ranked[["score", "low", "high"]].to_numpy(float)
+    score_scale(axes, "y", "exact", LEVEL, estimates)
+    log_scale(axes, "x")
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_time(value)))
+    limits = ranked["seconds"].min() / 2.5, ranked["seconds"].max() * 2.5
+    axes.set(xlim=limits, xlabel="Time for one sample", ylabel="Mean score")
+    if len(best := ranked[ranked["frontier"]].sort_values("seconds")):
+        xs, ys = [*best["seconds"], limits[1]], [*best["score"], best["score"].max()]
+        axes.step(xs, ys, where="post", color=GREY, lw=1, zorder=1)
+    for label, seconds, own in zip(ranked["detector"], ranked["seconds"], estimates, strict=True):
+        draw_estimates(chart, axes, np.r_[seconds], own[None], label, every[label], joined=False)
+        tip = f"{label}\n{with_interval(*own)}, {short_time(seconds)}"
+        chart.targets.append(Target(axes, seconds, own[0], tip, series=label))
+    return chart

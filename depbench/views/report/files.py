@@ -1,0 +1,66 @@
+"""The three files of a leaderboard."""
+
+import json
+import re
+from functools import cache, partial
+from pathlib import Path
+
+import jinja2
+
+from depbench.core.errors import InputError
+from depbench.core.files import replacing
+from depbench.results.record import GENERATOR, Record
+from depbench.results.results import Results
+from depbench.views.report.contents import facts, figures
+from depbench.views.style import plain
+
+_HEAD = 400  # Characters within which each file names its generator.
+
+
+def report_paths(page: Path) -> list[Path]:
+    """The page, the JSON and the Markdown. The last two never replace a file of another kind."""
+    if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
+        raise InputError(f"The output {page} must be a file ending in .html, such as board.html.")
+    beside = [page.with_suffix(each) for each in (".json", ".md")]
+    marks = f'"generator": "{GENERATOR}"', f"<!-- Written by {GENERATOR}. -->"
+    for path, mark in zip(beside, marks, strict=True):
+        if path.exists() and mark.encode() not in path.read_bytes()[:_HEAD]:
+            raise InputError(
+                f"Writing {page} would replace {path}, which {GENERATOR} did not write. "
+                "Choose another name with -o, or move that file."
+            )
+    return [page, *beside]
+
+
+def write_report(results: Results, record: Record, page: Path) -> list[Path]:
+    """``record`` is that of these results, with the ``command`` that reproduces them."""
+    paths, known = report_paths(page), facts(record)
+    texts = (
+        _templates().get_template("page.html").render(**known, **figures(results, record)),
+        json.dumps(record, indent=1, allow_nan=False) + "\n",
+        _templates().get_template("board.md").render(**known),
+    )
+    for path, text in zip(paths, texts, strict=True):
+        with replacing(path) as temporary:
+            temporary.write_text(text, "utf-8")
+    return paths
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("depbench.views.report"),
+        autoescape=jinja2.select_autoescape(),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"markdown": _markdown, "toml": partial(json.dumps, ensure_ascii=False)}
+    return environment
+
+
+def _markdown(text: str) -> str:
+    """Text that stays text in a paragraph or a table's cell."""
+    escaped = re.sub(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain(text))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;")
