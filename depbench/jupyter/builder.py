@@ -1,0 +1,248 @@
+"""The study builder: pick detectors and scenarios, see the cost, run, and copy the code."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from html import escape
+from typing import Any, TypeVar
+
+import ipywidgets
+
+from depbench.cli.studies import DEFAULT_STORE
+from depbench.core import registry
+from depbench.core.component import Component
+from depbench.core.errors import InputError
+from depbench.core.parameters import REQUIRED
+from depbench.core.progress import duration
+from depbench.core.scenario import Scenario
+from depbench.core.selectors import Setting, parse, spell_value
+from depbench.core.tasks import TASKS
+from depbench.harness.study import Location, Study
+from depbench.jupyter import markup, sliders
+from depbench.jupyter.background import Background
+from depbench.jupyter.live import LivePanel
+from depbench.jupyter.panel import Panel
+from depbench.jupyter.widgets import Canvas, Content, box, button
+from depbench.jupyter.words import split
+from depbench.results.results import Results
+from depbench.views.chart import Chart
+from depbench.views.samples import preview
+from depbench.views.selection import default_point
+
+C = TypeVar("C", bound=Component)
+_STARTS = {
+    "independence": (["dcor", "hsic", "ccit"], "fading[model=2,snr=[0.125,0.25,0.5,1,2]]"),
+    "order": (["pca_cca1", "pca_cca3"], "two_channel[n=[50,70,100,150]]"),
+}
+_TRIALS = (50, 100, 200, 400, 1000, 2000, 5000, 10000)
+
+
+def builder(
+    study: Study | None = None, jobs: int | None = None, store: Location | None = DEFAULT_STORE
+) -> "BuilderPanel":
+    """A panel in which to put a study together, starting from ``study`` if one is given."""
+    return BuilderPanel(study, jobs, store)
+
+
+class BuilderPanel(Panel):
+    """`builder` makes one."""
+
+    def __init__(self, study: Study | None, jobs: int | None, store: Location | None) -> None:
+        super().__init__()
+        self._first = study or Study(*_STARTS["independence"])
+        self._jobs, self._store = jobs, store
+        self._study: Study | None = None
+        self._scenarios: dict[str, Scenario] = {}
+        """As their controls last left them."""
+        self._live: LivePanel | None = None
+        self._estimates: Background[str] = Background()
+        self._previewed = ""
+        self._preview, self._code, self._cost = Canvas(), Canvas(), ipywidgets.HTML()
+        self._choices, self._parameters, self._settings, self._language = (
+            box(css="depbench-row") for _ in range(4)
+        )
+        self._parameters.add_class("depbench-side")
+        self._runner = button("Run", self._run_clicked, "primary")
+        self._output = box(css="", vertical=True)
+        self.widget.children = (
+            self._choices,
+            box(self._parameters, self._preview, css="depbench-row"),
+            self._problem,
+            box(self._settings, self._runner, self._cost, css="depbench-row depbench-footer"),
+            self._language,
+            self._code,
+            self._output,
+        )
+        self._refresh()
+
+    @property
+    def study(self) -> Study:
+        """The study that the controls describe."""
+        if self._study is None:
+            raise InputError("The builder holds no valid study; its panel says why.")
+        return self._study
+
+    def run(self) -> LivePanel:
+        """What the Run button does."""
+        with self._lock:
+            study = self.study
+            if self._live:
+                self._live.close()
+            self._live = LivePanel(study.plan(self._jobs, self._store), then=self._estimate_again)
+            self._live._loop = self._loop  # A click may arrive on another thread's.
+            self._live.choose().start(show=False)
+            self._output.children = (self._live.widget,)
+            return self._live
+
+    def wait(self) -> Results:
+        """The results of the latest run, once it has ended."""
+        if self._live is None:
+            raise InputError("Nothing has been run yet. Press Run, or call run().")
+        return self._live.wait()
+
+    def close(self) -> None:
+        if self._live:
+            self._live.close()
+        self._estimates.close()
+        super().close()
+
+    def _picture(self) -> Chart | None:
+        return self._preview.content.chart
+
+    def _poll(self) -> bool:
+        if self._estimates.has_news:
+            self._show_cost()
+        return self._estimates.awaited
+
+    def _chosen(self, key: str, value: Any) -> None:
+        if key.endswith(" scenarios") and value:
+            self._form.wishes["edited"] = value[-1]
+        super()._chosen(key, value)
+
+    def _draw(self) -> None:
+        self._study = None
+        try:
+            self._study = self._declare()
+        finally:
+            self._runner.disabled = self._study is None
+            self._show_cost()
+            with self._form.row(self._language):
+                language = self._form.tabs("language", ("Python", "TOML"))
+            self._code.draw(partial(self._source, language))
+
+    def _declare(self) -> Study:
+        form, first = self._form, self._first
+        with form.row(self._settings):
+            trials = form.pick("trials", "Trials", sorted({*_TRIALS, first.trials}), first.trials)
+        with form.row(self._choices):
+            begun = next(iter(first.scenarios.values())).task.name
+            task = form.tabs("task", {name: name.title() for name in TASKS}, begun)
+            tasks = {each.task.name for each in first.scenarios.values()}
+            start = first if task in tasks else Study(*_STARTS[task])
+            detectors = self._toggles(task, "detectors", registry.detectors, start.detectors)
+            more = form.text(f"{task} more", "More detectors", placeholder="ccit[alpha=[0.1,0.5]]")
+            scenarios = self._toggles(task, "scenarios", registry.scenarios, start.scenarios)
+        with form.row(self._parameters):
+            if edited := form.pick("edited", "Set up", scenarios.keys()):
+                self._scenarios[edited] = self._edit(edited, scenarios[edited])
+            else:
+                self._previewed = ""
+                self._preview.draw()
+        scenarios = {label: self._scenarios.get(label, each) for label, each in scenarios.items()}
+        fields: dict[str, Any] = {"timeout": first.timeout, "description": first.description}
+        if not detectors:
+            return Study(split(more), scenarios, trials, first.seed, **fields)
+        study = Study(detectors, scenarios, trials, first.seed, **fields)
+        return study.changed(detectors=split(more))
+
+    def _toggles(
+        self, task: str, kind: str, catalogue: registry.Catalogue[C], given: Mapping[str, C]
+    ) -> dict[str, C]:
+        known = catalogue.entries()
+        # The user's own come first, and those of other packages last.
+        names = sorted(known, key=lambda k: (k in catalogue.installed, k.startswith("hyppo"), k))
+        every = {
+            **{k: v for k, v in given.items() if k not in known},
+            **{k: known[k] for k in names},
+        }
+        every |= {k: v for k, v in given.items() if v.settings or k in catalogue.installed}
+        every = {label: each for label, each in every.items() if each.task.name == task}
+        hints = {label: each.summary for label, each in every.items()}
+        chosen = self._form.toggles(f"{task} {kind}", kind.title(), list(every), given, hints=hints)
+        return {label: every[label] for label in chosen}
+
+    def _edit(self, label: str, scenario: Scenario) -> Scenario:
+        """Declare a control for each parameter, and draw a sample where they stand."""
+        form, parameters = self._form, scenario.parameters
+        swept = form.toggles(f"{label} swept", "Sweep", list(parameters), scenario.axes)
+        given = scenario.settings
+        held = {k: v.default for k, v in parameters.items()} | {**given}
+        held |= default_point(scenario.axes)
+        settings: dict[str, Setting] = {}
+        texts: dict[str, str] = {}
+        for name, parameter in parameters.items():
+            key, value = f"{label}.{name}", held[name]
+            if name in swept:
+                usual = form.wishes.get(key, value)
+                axis = scenario.axes.get(name) or sliders.sweep(parameter, usual)
+                spelt = "" if usual is REQUIRED else spell_value(axis)[1:-1]
+                texts[name] = f"[{form.text(f'{key} axis', f'Values of {name}', spelt)}]"
+            elif options := sliders.choices(parameter):
+                settings[name] = form.pick(key, name, {k: spell_value(k) for k in options}, value)
+            elif steps := sliders.ladder(parameter, value):
+                settings[name] = form.slide(key, name, steps, value)
+            else:
+                spelt = "" if value is REQUIRED else spell_value(value)
+                texts[name] = form.text(f"{key} text", name, spelt)
+        typed = ",".join(f"{name}={text}" for name, text in texts.items() if text.strip())
+        settings |= parse(f"{scenario.name}[{typed}]")[1]
+        changed = {k: settings[k] for k in parameters if k in settings}
+        changed = {k: v for k, v in changed.items() if v != parameters[k].default}
+        edited = replace(scenario, settings={}).with_params(**changed)
+        point = {
+            axis: form.slide(f"{label}.{axis} shown", f"Preview at {axis}", labels, value)
+            for axis, value in default_point(edited.axes).items()
+            for labels in [{each: spell_value(each) for each in edited.axes[axis]}]
+        }
+        self._show_preview(edited.with_params(**{axis: [value] for axis, value in point.items()}))
+        return edited
+
+    def _show_preview(self, scenario: Scenario) -> None:
+        if self._previewed != scenario.selector:
+            self._previewed = scenario.selector
+            size = (5.2, 2.7) if scenario.task.needs_true_order else (3.6, 3.0)
+            self._preview.draw(lambda: Content(preview(scenario, seed=self._first.seed, size=size)))
+
+    def _source(self, language: str) -> Content:
+        if self._study is None:
+            return Content()
+        if language == "TOML":
+            return Content(html=markup.code(self._study.to_toml()))
+        given = {"jobs": self._jobs, "store": self._store and str(self._store)}
+        where = ", ".join(f"{key}={value!r}" for key, value in given.items() if value)
+        lines = "import depbench as db", "", f"study = db.{self._study!r}"
+        return Content(html=markup.code("\n".join([*lines, f"results = study.run({where})"])))
+
+    def _show_cost(self) -> None:
+        jobs = {repr(self._study): partial(self._estimate, self._study)} if self._study else {}
+        self._cost.value = ""
+        for outcome in self._estimates.want(jobs):
+            failed = isinstance(outcome, Exception) and markup.problem(outcome)
+            self._cost.value = failed or escape(str(outcome or "Estimating the time…"))
+        self._follow()
+
+    def _estimate(self, study: Study) -> str:
+        if not (run := study.plan(self._jobs, self._store)).total:
+            return "Every sample is in the store."
+        return f"{run.total:,} samples to compute, in about {duration(max(run.estimate(), 0.1))}."
+
+    def _estimate_again(self, _: LivePanel) -> str:
+        self._estimates.want({})
+        self._show_cost()
+        return ""
+
+    def _run_clicked(self) -> None:
+        try:
+            self.run()
+        except Exception as error:
+            self._report(error)

@@ -1,0 +1,213 @@
+"""The comparison panel: every view of a study's results, with the controls that it needs."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Self
+
+from depbench.core.errors import unknown
+from depbench.core.tasks import TASKS, check_scoring
+from depbench.jupyter import markup, overviews
+from depbench.jupyter.panel import Panel
+from depbench.jupyter.summary import count_failures
+from depbench.jupyter.widgets import Canvas, Content, box, button
+from depbench.results.results import Results
+from depbench.results.schema import grid_axes
+from depbench.results.scores import LEVEL, SCORES
+from depbench.views.catalogue import options_of
+from depbench.views.chart import Chart
+from depbench.views.selection import (
+    Selection,
+    axis_values,
+    default_axes,
+    default_point,
+    study_looks,
+)
+from depbench.views.style import INK, MOST_COLOURED
+
+_VIEWS = {
+    "curves": "Curves",
+    "heat_map": "Heat map",
+    "difference": "Difference",
+    "roc": "ROC",
+    "distributions": "Distributions",
+    "timing": "Time",
+    "leaderboard": "Leaderboard",
+    "failures": "Failures",
+}
+_CHOICES = (
+    *("view", "scenario", "board", "detectors", "detector"),
+    *("a", "b", "x", "y", "score", "level"),
+)
+_LEVELS = (0.001, 0.005, 0.01, 0.05, 0.1, 0.2)
+_MOST_TRIALS = 100  # That the sample's slider offers.
+
+
+class ComparisonPanel(Panel):
+    """`Results.panel` makes one."""
+
+    def __init__(self, results: Results, *, own: Iterable[str] = ()) -> None:
+        super().__init__()
+        self._results = results
+        self._own = list(own)  # The detectors that are never greyed.
+        self._clicked: dict[str, Any] | None = None
+        self._canvas, self._sample = Canvas(self._click), Canvas()
+        self._tabs, self._controls, self._sample_controls = (
+            box(css="depbench-row") for _ in range(3)
+        )
+        closer = button("Close", lambda: self._click(None))
+        footer = box(self._sample_controls, closer, css="depbench-row depbench-footer")
+        self._side = box(self._sample, footer, css="depbench-side", vertical=True)
+        self._side.layout.display = "none"
+        figures = box(self._canvas, self._side, css="depbench-row")
+        self.widget.children = self._tabs, self._controls, self._problem, figures
+
+    @property
+    def results(self) -> Results:
+        return self._results
+
+    @property
+    def figure(self) -> Chart | None:
+        """The matplotlib Figure on show, with its numbers as ``.table``."""
+        return self._canvas.content.chart
+
+    def choose(self, *, at: dict[str, Any] | None = None, **choices: Any) -> Self:
+        """Set controls by the keywords of `Results.plot`, with ``view`` and ``scenario``."""
+        axes = {axis for each in self._results for axis in grid_axes(self._results[each])}
+        held = {k: choices.pop(k) for k in list(choices) if k not in _CHOICES} | (at or {})
+        for name in held.keys() - axes:
+            raise unknown("axis or control", name, [*axes, *_CHOICES])
+        check_scoring(TASKS.values(), choices.get("score"), choices.get("level", LEVEL))
+        if (labels := choices.get("detectors")) is not None:
+            choices["detectors"] = [labels] if isinstance(labels, str) else list(labels)
+        wishes = {k: v for k, v in choices.items() if v is not None}
+        wishes |= {f"at {axis}": value for axis, value in held.items()}
+        with self._lock:
+            self._form.wishes |= wishes
+            self._form.offered.clear()
+            self._refresh()
+            self._form.check(wishes)
+        return self
+
+    def _picture(self) -> Chart | None:
+        return self.figure
+
+    def _draw(self) -> None:
+        form, results = self._form, self._results
+        if not len(results):
+            return self._canvas.draw(lambda: Content(html=markup.note("There are no results.")))
+        scenario = form.wishes.get("scenario")
+        scenario = scenario if scenario in results.datasets else next(iter(results))
+        tested = "power" in TASKS[results[scenario].attrs["task"]].scores
+        views = {key: title for key, title in _VIEWS.items() if key != "roc" or tested}
+        if failed := count_failures(results):
+            views["failures"] += f" ({failed:,})"
+        with form.row(self._tabs):
+            view = form.tabs("view", views)
+        with form.row(self._controls):
+            make: Callable[[], Content]
+            if view == "leaderboard":
+                make = self._leaderboard()
+            elif view == "failures":
+                make = partial(overviews.failures, results)
+            else:
+                form.pick("scenario", "Scenario", list(results))
+                make = partial(self._plot, view, scenario, self._options(view, scenario, tested))
+        if self._clicked and self._clicked["scenario"] != scenario and view != "failures":
+            self._click(None)
+        self._canvas.draw(make)
+
+    def _options(self, view: str, scenario: str, tested: bool) -> dict[str, Any]:
+        """Declare the controls of a view, and return its keywords."""
+        form, dataset, takes = self._form, self._results[scenario], options_of(view)
+        looks, values = study_looks(self._results, scenario), axis_values(dataset)
+        rivals = sorted(looks, key=lambda label: (looks[label].dashed, label not in self._own))
+        axes = [each for each in default_axes(dataset) if len(values[each]) > 1]
+        chosen: dict[str, Any] = {}
+        if "x" in takes:
+            chosen["x"] = form.pick("x", "x axis", axes)
+        if "y" in takes:
+            spare = [each for each in axes if each != chosen["x"]]
+            chosen["y"] = form.pick("y", "y axis", [*spare, "detector"])
+        several = "detector" not in takes or chosen.get("y", tested or "detector") == "detector"
+        if not several:
+            chosen["detector"] = form.pick("detector", "Detector", rivals)
+        if "a" in takes:
+            chosen["a"] = form.pick("a", "Detector", rivals)
+            chosen["b"] = form.pick("b", "minus", [each for each in rivals if each != chosen["a"]])
+        drawn, usual = (chosen.get("x"), chosen.get("y")), default_point(values)
+        chosen["at"] = {
+            axis: (form.slide if len(values[axis]) > 3 else form.pick)(
+                f"at {axis}", axis, values[axis], usual[axis]
+            )
+            for axis in values
+            if axis not in drawn
+        }
+        if "score" in takes:
+            scores = {name: SCORES[name].title for name in TASKS[dataset.attrs["task"]].scores}
+            chosen["score"] = form.pick("score", "Score", scores)
+        if tested and chosen.get("score") != "auc":
+            chosen["level"] = self._level()
+        if several and "detectors" in takes:
+            colours = {k: v.colour.replace(INK, "var(--ink)") for k, v in looks.items()}
+            wanted = form.toggles("detectors", "", list(looks), list(looks), colours=colours)
+            chosen["detectors"] = [each for each in looks if each in wanted]
+        return chosen
+
+    def _leaderboard(self) -> Callable[[], Content]:
+        level = self._form.wishes.get("level", LEVEL)
+        table = self._results.leaderboard(level=level)
+        board = self._form.pick("board", "Board", dict.fromkeys(table["board"]).keys())
+        if board != "order":
+            self._level()
+        return partial(overviews.leaderboard, self._results, table, board)
+
+    def _level(self) -> float:
+        levels = sorted({*_LEVELS, self._form.wishes.get("level", LEVEL)})
+        return self._form.pick("level", "Level", levels, LEVEL)
+
+    def _plot(self, view: str, scenario: str, options: dict[str, Any]) -> Content:
+        labels = options.get("detectors", ())
+        own = [each for each in self._own if each in labels]
+        if own and len(labels) > MOST_COLOURED and "highlight" in options_of(view):
+            free = [options["x"]] if options.get("x") else []
+            usual = Selection(self._results, scenario, labels, options["at"], free).highlighted(
+                None
+            )
+            options["highlight"] = [*own, *(k for k, look in usual.items() if not look.muted)]
+        chart = self._results.plot(view, scenario, **options)
+        hint = "Click a point to see a sample from there." * bool(chart.targets)
+        return Content(chart, hint and markup.hint(hint))
+
+    def _click(self, detail: dict[str, Any] | None) -> None:
+        with self._lock:
+            self._clicked = detail
+            self._side.layout.display = None if detail else "none"
+            if detail:
+                self._form.wishes |= {
+                    "trial": detail.get("trial", 0),
+                    "hypothesis": detail.get("hypothesis", "dependent"),
+                }
+                self._draw_sample(detail)
+
+    def _chosen(self, key: str, value: Any) -> None:
+        with self._lock:
+            if key in ("trial", "hypothesis") and self._clicked:
+                self._form.wishes[key] = value
+                self._draw_sample(self._clicked)
+            else:
+                super()._chosen(key, value)
+
+    def _draw_sample(self, clicked: dict[str, Any]) -> None:
+        scenario, point = clicked["scenario"], clicked["at"]
+        dataset = self._results[scenario]
+        trials = sorted(
+            {*range(min(dataset.sizes["trial"], _MOST_TRIALS)), clicked.get("trial", 0)}
+        )
+        with self._form.row(self._sample_controls):
+            hypothesis = self._form.pick(
+                "hypothesis", "Sample", dataset["hypothesis"].values.tolist()
+            )
+            trial = self._form.slide("trial", "Trial", trials)
+        size = (3.3, 3.2) if "statistic" in dataset else None
+        options = {"at": point, "trial": trial, "hypothesis": hypothesis, "size": size}
+        self._sample.draw(lambda: Content(self._results.plot("sample", scenario, **options)))

@@ -1,0 +1,66 @@
+"""The small pieces of HTML in panels. Users' text stays text."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from depbench.core.errors import InputError, describe
+
+_NUMERIC = re.compile(r"[^A-Za-z]*(e-?\d+|[nm]?s[ *]*)?")
+
+
+def note(text: str) -> str:
+    return f'<p class="depbench-note">{escape(text)}</p>'
+
+
+def hint(text: str) -> str:
+    """A remark beside the download buttons."""
+    return f'<p class="depbench-hint">{escape(text)}</p>'
+
+
+def problem(error: BaseException) -> str:
+    """An error in words: an InputError is written for users, and any other gets its type."""
+    text = str(error) if isinstance(error, InputError) else describe(error)
+    return f'<p class="depbench-error" role="alert">{escape(text)}</p>'
+
+
+def code(text: str) -> str:
+    button = '<button class="depbench-copy">Copy</button>'
+    return f'<div class="depbench-code">{button}<pre>{escape(text)}</pre></div>'
+
+
+def table(
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    caption: str = "",
+    hints: Sequence[str] = (),
+    clicks: Sequence[Mapping[str, Any]] = (),
+    selected: int | None = None,
+) -> str:
+    """Columns of numbers align right. A click on a row sends its entry of ``clicks``."""
+    texts = [list(map(str, row)) for row in rows]
+    sides = [
+        "right" if all(_NUMERIC.fullmatch(row[column]) for row in texts) else "left"
+        for column in range(len(header))
+    ]
+
+    def cells(tag: str, row: Sequence[str], extras: Sequence[str]) -> str:
+        return "".join(
+            f'<{tag} style="text-align:{side}"{extra}>{escape(text)}</{tag}>'
+            for text, side, extra in zip(row, sides, extras, strict=True)
+        )
+
+    lines = [f"<caption>{escape(caption)}</caption>"] * bool(caption)
+    titles = [f' title="{escape(each)}"' for each in hints] or [""] * len(header)
+    lines.append(f"<thead><tr>{cells('th', header, titles)}</tr></thead>")
+    for index, row in enumerate(texts):
+        click = escape(json.dumps(clicks[index], default=np.generic.item)) if clicks else ""
+        opening = '<tr aria-selected="true">' if index == selected else "<tr>"
+        extras = [click and f' data-click="{click}"'] * len(row)
+        lines.append(f"{opening}{cells('td', row, extras)}</tr>")
+    return f'<div class="depbench-table"><table>{"".join(lines)}</table></div>'

@@ -1,0 +1,98 @@
+"""The views of a whole study: its leaderboard, and its failures and skips."""
+
+import numpy as np
+import pandas as pd
+
+from depbench.core.errors import InputError
+from depbench.core.outcomes import Status
+from depbench.jupyter import markup
+from depbench.jupyter.summary import count_failures, standing_table, unfinished
+from depbench.jupyter.widgets import Content
+from depbench.results.results import Results
+from depbench.results.schema import grid_axes
+from depbench.results.scores import skipped
+from depbench.views.chart import SIZE, Chart
+from depbench.views.frontier import frontier_chart
+from depbench.views.heat_map import draw_cells
+from depbench.views.selection import describe_point
+from depbench.views.standings import KEY, standings
+from depbench.views.style import plain, styled
+
+_MOST_ROWS = 200
+
+
+def leaderboard(results: Results, table: pd.DataFrame, board: str | None) -> Content:
+    """One board of ``table``, above its scores against time."""
+    if board is None:
+        return Content(html=markup.note("No trial has finished yet."))
+    (standing,) = standings(table := table[table["board"] == board])
+    chart = frontier_chart(table, results.detectors, (SIZE[0], 3.0))
+    chart.table = table.assign(tied_with=table["tied_with"].map("; ".join))
+    notes = " ".join([unfinished(results), KEY, *standing.notes])
+    return Content(chart, above=standing_table(standing) + markup.note(notes))
+
+
+def failures(results: Results) -> Content:
+    """Each kind of failure once, with a click for its first sample; then the skips."""
+    failed, skips = results.failures(), _skips(results)
+    if failed.empty:
+        return Content(html=markup.note("No sample has failed.") + skips)
+    groups = failed.groupby(["scenario", "detector", "message"], sort=False)
+    firsts = groups.head(1).assign(count=groups.size().to_numpy()).nlargest(_MOST_ROWS, "count")
+    rows, clicks = [], []
+    for row in firsts.to_dict("records"):
+        point = {axis: row[axis] for axis in grid_axes(results[row["scenario"]])}
+        where = [
+            row["scenario"],
+            describe_point(point),
+            f"{row['hypothesis']} trial {row['trial']}",
+        ]
+        first = ", ".join(filter(None, where))
+        rows.append((row["detector"], f"{row['count']:,}", plain(row["message"], 400), first))
+        clicks.append({"at": point, **{k: row[k] for k in ("scenario", "hypothesis", "trial")}})
+    shown = f"the {_MOST_ROWS} most common of {groups.ngroups:,} kinds"
+    caption = f"Failures: {shown}" if groups.ngroups > _MOST_ROWS else "Failures"
+    header = ("Detector", "Samples", "Message", "First in")
+    advice = "Failures count against their detector. Click one to see its sample."
+    above = markup.table(header, rows, caption=caption, clicks=clicks) + markup.note(advice)
+    return Content(_failure_shares(results, failed), above=above + skips)
+
+
+def first_failure(results: Results) -> InputError | None:
+    """What the author of a broken detector needs to see at once."""
+    if not (count := count_failures(results)):
+        return None
+    first = results.failures().iloc[0]
+    return InputError(
+        f"{count:,} samples failed; see the Failures tab. The first, of {first['detector']}: "
+        + plain(first["message"], 400)
+    )
+
+
+def _skips(results: Results) -> str:
+    rows = []
+    for label, dataset in results.datasets.items():
+        reasons = dataset["reason"].values.max((-2, -1))
+        for name, own, where in zip(
+            dataset["detector"].values, reasons, skipped(dataset), strict=True
+        ):
+            if where.any():
+                reason = dataset["messages"].values[np.ravel(own)[where.argmax()]]
+                rows.append((name, label, f"{where.sum()}/{where.size}", plain(reason, 400)))
+    header = ("Detector", "Scenario", "Grid points", "Reason")
+    return markup.table(header, rows[:_MOST_ROWS], caption="Skips") if rows else ""
+
+
+@styled()
+def _failure_shares(results: Results, failed: pd.DataFrame) -> Chart:
+    counts = pd.crosstab(failed["scenario"], failed["detector"])
+    run = [
+        (results[label]["status"] != Status.PENDING).sum(results[label]["status"].dims[1:])
+        for label in counts.index
+    ]
+    shares = counts.to_numpy() / [each.reindex(detector=counts.columns) for each in run]
+    chart = Chart((SIZE[0], min(2.0 + 0.22 * len(counts), 12)))
+    chart.heading("Failures", f"{len(failed):,} samples")
+    draw_cells(chart, shares, counts.index.tolist(), counts.columns.tolist(), "Share of samples")
+    chart.table = failed
+    return chart

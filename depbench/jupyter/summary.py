@@ -1,0 +1,60 @@
+"""What `Results` show as a cell's value. It needs no widgets, so it reads anywhere."""
+
+import base64
+from html import escape
+
+from depbench.core.outcomes import Status
+from depbench.jupyter import markup
+from depbench.results.results import Results
+from depbench.results.scores import skipped
+from depbench.views.chart import Chart
+from depbench.views.standings import KEY, Standing, standings
+
+_DPI = 130
+
+
+def summary(results: Results) -> str:
+    """The size of the study, its leaderboards, and the curves of its first scenario."""
+    if not len(results):
+        return markup.note("There are no results.")
+    points = sum(results[each]["checksum"].size for each in results)
+    trials = results[next(iter(results))].sizes["trial"]
+    sizes = (len(results.detectors), "detector"), (len(results), "scenario")
+    counts = [f"{n:,} {noun}{'s' * (n != 1)}" for n, noun in (*sizes, (points, "grid point"))]
+    parts = [f"<b>Results:</b> {', '.join(counts)}, {trials:,} trials"]
+    notes = [unfinished(results)]
+    for standing in standings(results.leaderboard()):
+        parts.append(standing_table(standing))
+        notes += standing.notes
+    chart = results.plot()
+    size = f'alt="{escape(chart.description)}" width="{chart.get_figwidth() * 100:.0f}"'
+    parts += [
+        markup.note(" ".join([KEY, *notes])),
+        f'<img src="data:image/png;base64,{png(chart)}" {size}>',
+        "<p><code>.panel()</code> explores these results; <code>.summary()</code> lists them.</p>",
+    ]
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def standing_table(standing: Standing) -> str:
+    meanings = [each.meaning for each in standing.columns]
+    return markup.table(standing.header, standing.rows, caption=standing.title, hints=meanings)
+
+
+def unfinished(results: Results) -> str:
+    pending = sum(int((results[each]["status"].values == Status.PENDING).sum()) for each in results)
+    return f"Provisional: {pending:,} samples have not been run." * bool(pending)
+
+
+def count_failures(results: Results) -> int:
+    """The length of `Results.failures`, without making that table."""
+    unanswered = (
+        (each["status"].values >= Status.FAILED)[~skipped(each)]
+        for each in results.datasets.values()
+    )
+    return sum(int(each.sum()) for each in unanswered)
+
+
+def png(chart: Chart) -> str:
+    """The picture that a saved notebook keeps, in base 64."""
+    return base64.b64encode(chart.to_bytes("png", dpi=_DPI)).decode()
