@@ -166,6 +166,12 @@ def test_data_too_large_to_decompose_are_refused_at_once(detector):
         detector.evaluate(huge, huge, [np.random.default_rng(0)])
 
 
+@each(PLAIN)
+def test_plain_cca_warns_when_columns_crowd_the_rows(detector, draw):
+    with pytest.warns(UserWarning, match="Use pca_cca3"):
+        detector(*draw(**EASY | {"n": 40}))
+
+
 def test_icca_warns_when_its_ranks_leave_no_room(draw):
     with pytest.warns(UserWarning, match="use pca_cca3"):
         assert icca(*draw(), rank_x=30, rank_y=30).order == 0

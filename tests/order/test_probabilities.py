@@ -16,7 +16,7 @@ POINTS = [
     ("S2", {"independent": 5}, 200, {"rp": 0.7, "rp_jacobi": 0.59, "pca_cca3_equal": 0.49}),
     ("S2", {"independent": 10}, 200, {"rp": 0.16, "pca_cca1_grid": 0.23, "pca_cca1_equal": 0.17}),
     ("S3", {"var_noise": 1}, 150, {"pca_cca3_equal": 1, "icca": 1}),
-    ("A", {}, 200, {"rp": 0.78, "cv": 0.86, "icca": 0.1, "oracle": 0.84}),
+    ("A", {}, 200, {"rp": 0.78, "cv": 0.86, "icca": 0.1}),
     ("N", {"independent": 5}, 100, {"rp": 0.98, "pca_cca1_grid": 0.88, "icca": 0.99}),
 ]
 
@@ -49,6 +49,7 @@ def test_points_of_the_suite_agree(label, point, their_trials, expected):
         (1000, (0.99, 1, 0.81)),
     ],
 )
+@pytest.mark.filterwarnings("ignore:With fewer than")
 def test_classical_rules_agree(n, expected):
     scenario = resolve_scenario(NARROW).with_params(n=n)
     for name, probability in zip(("bartlett", "mdl", "aic"), expected, strict=True):
@@ -59,3 +60,8 @@ def test_classical_rules_agree(n, expected):
 def test_complex_random_projections_agree():
     detector = resolve_detector("rp[null=jacobi,projections=32,center=false]")
     assert_agrees(detector, resolve_scenario("two_channel[complex=true]"), 0.9, 100)
+
+
+def test_the_oracle_agrees_where_few_rows_make_chance_correlations_common():
+    study = Study.load("order-points")
+    assert_agrees(study.detectors["oracle"], study.scenarios["A"], 0.84, 200, trials=1000)

@@ -1,6 +1,7 @@
 """Rules on the canonical correlations of the unreduced data, for more rows than columns."""
 
 import math
+import warnings
 
 from depbench.core.decorators import detector
 from depbench.core.detector import Count
@@ -67,5 +68,11 @@ def _unreduced(name: str, x: Array, y: Array, center: bool) -> Components:
             f"x has {x.shape[1]:,} columns and y has {y.shape[1]:,}, but there are only {len(x):,} "
             f"rows, so {name}'s plain CCA would find correlations near 1 in any data. "
             f"Use {others}, or keep at most {data.samples - 1:,} columns in total."
+        )
+    if data.rank and 2 * sum(data.coherence.shape) > data.samples:
+        warnings.warn(
+            f"With fewer than two rows for each column, {name} often counts components that are "
+            "not there. Use pca_cca3.",
+            stacklevel=1,
         )
     return data

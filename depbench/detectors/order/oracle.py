@@ -26,7 +26,7 @@ def oracle(
     """Oracle: unmixes both sets with the true matrices, and counts the correlated pairs.
 
     Source i of x is paired with source i of y, and counts if their sample correlation exceeds
-    ``threshold`` in size. This is a practical ceiling, not a proven bound.
+    ``threshold``, the true one being positive. This is a practical ceiling, not a proven bound.
     """
     if truth.mixing_x is None or truth.mixing_y is None:
         raise NotApplicable("oracle needs the mixing matrices, and this scenario offers none.")
@@ -37,7 +37,7 @@ def oracle(
         normalised(view, center=center)[0] @ np.linalg.pinv(mixing)[:pairs].T
         for view, mixing in ((x, truth.mixing_x), (y, truth.mixing_y))
     )
-    products = np.abs(np.vecdot(first.T, second.T))
+    products = np.vecdot(first.T, second.T).real
     lengths = np.linalg.norm(first, axis=0) * np.linalg.norm(second, axis=0)
     correlations = -np.sort(-products / np.where(lengths > 0, lengths, 1.0))
     return Count(int((correlations > threshold).sum()), correlations=correlations)
