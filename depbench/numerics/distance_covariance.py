@@ -96,19 +96,15 @@ def column_products(
     for pair in range(len(left)):
         a, b, order = left[pair], right[pair], pair % len(orders)
         linear = linear_lost = rows = rows_lost = 0.0
-        for start in range(0, n, _PART):
-            linear_part = rows_part = 0.0
-            for i in range(np.uint64(start), np.uint64(min(start + _PART, n))):
-                j, place = np.uint64(orders[order, i]), x_ranks[a, i]
-                x, x_sum = x_values[a, i], x_sums[a, i]
-                y, y_sum = y_values[b, j], y_sums[b, j]
-                xs[0, place], ys[0, place] = x, y
-                if n > _PART:
-                    ranks[0, place] = y_ranks[b, j]
-                linear_part += x * y_sum + y * (x_sum + (n - 2) * x)
-                rows_part += x_sum * y_sum
-            linear, linear_lost = add(linear, linear_lost, linear_part)
-            rows, rows_lost = add(rows, rows_lost, rows_part)
+        for i in range(n):
+            j, place = np.uint64(orders[order, i]), x_ranks[a, i]
+            x, x_sum = x_values[a, i], x_sums[a, i]
+            y, y_sum = y_values[b, j], y_sums[b, j]
+            xs[0, place], ys[0, place] = x, y
+            if n > _PART:
+                ranks[0, place] = y_ranks[b, j]
+            linear, linear_lost = add(linear, linear_lost, x * y_sum + y * (x_sum + (n - 2) * x))
+            rows, rows_lost = add(rows, rows_lost, x_sum * y_sum)
         linear += linear_lost + x_totals[a, 0] * y_totals[b, 0]
         entries = 8 * _maxima(xs, ys, ranks) - 2 * linear
         totals = x_totals[a, 1] * y_totals[b, 1]
@@ -141,7 +137,7 @@ def _split(xs: Array, ys: Array, ranks: Array, side: int, start: int, bit: int) 
     total = lost = high_sum = high_lost = 0.0
     for i in range(np.uint64(start), np.uint64(stop)):
         x, y, rank = xs[side, i], ys[side, i], ranks[side, i]
-        high = np.int64(rank >> bit) & 1  # Arithmetic on it, since a branch would be a coin toss.
+        high = int(rank >> bit) & 1  # Arithmetic on it, since a branch would be a coin toss.
         place = np.uint64(start + lows + high * ((1 << bit) + highs - lows))
         xs[1 - side, place], ys[1 - side, place], ranks[1 - side, place] = x, y, rank
         weight = float(high)

@@ -66,7 +66,7 @@ def _factorise(values: Array, sigma: float, features: Array) -> int:
             feature[i] = decayed(((values[i] - middle) * scale) ** 2)
         for j in range(rank):
             weights[j] = features[j, pivot]
-        subtract_combination(feature, weights[:rank], features, np.int64(0))
+        subtract_combination(feature, weights[:rank], features, 0)
         rank, pivot = rank + 1, _deflate(feature, 1 / math.sqrt(residuals[pivot]), residuals)
     for j in range(rank):
         centre(features[j])

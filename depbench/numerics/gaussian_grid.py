@@ -136,7 +136,7 @@ def grid_products(
         entries = 0.0
         for band in range(len(ends) - 1):
             entries += _sweep(x, y, members[ends[band] : ends[band + 1]], band * _BAND, table)
-        products[pair] = centred_product(entries, rows + rows_lost, totals, n, np.bool_(False))
+        products[pair] = centred_product(entries, rows + rows_lost, totals, n, False)
     return products
 
 
@@ -171,14 +171,14 @@ def _sweep(x: Array, y: Array, members: Array, origin: int, table: Array) -> flo
                 low, high = _BAND, 0
             current = node
         _features(x[i, _FIRST], x[i, _RATIO], node, across)
-        _features(y[i, _FIRST], y[i, _RATIO], np.int64(0), down)
+        _features(y[i, _FIRST], y[i, _RATIO], 0, down)
         start, stop = max(top, 0), min(top + _WIDTH, _BAND)
         low, high = min(low, start), max(high, stop)
         for row in range(np.uint64(start), np.uint64(stop)):
             weight = down[np.uint64(np.int64(row) - top)]
             for k in range(table.shape[1]):  # A constant length is unrolled and not vectorised.
                 table[row, k] += weight * across[k]
-    return total + _retire(table[low:high], current, np.int64(_WIDTH))
+    return total + _retire(table[low:high], current, _WIDTH)
 
 
 @kernel

@@ -97,7 +97,8 @@ def median_distance(points: Array) -> float:
         known, skipped = skipped, zeros if zeros > pairs // 2 else 0
         ranks = skipped + (pairs - skipped - 1) // 2, skipped + (pairs - skipped) // 2
         if under <= ranks[0] and ranks[1] < to_high and inside <= len(between) - TILE:
-            found = np.concatenate([[low], between[:inside], [high]])
+            found = between[: inside + 2]
+            found[inside:] = low, high
             places = [min(max(rank - to_low + 1, 0), inside + 1) for rank in ranks]
             found.partition(places[1])
             first = found[: places[0] + 1].max()
@@ -139,5 +140,5 @@ def _collect(points: Array, low: float, high: float, between: Array) -> tuple[in
             for j in range(len(row)):
                 value = place[kept] = row[j]
                 kept += np.uint64((value > low) & (value < high))
-            inside += np.int64(kept)
+            inside += np.int64(kept).item()
     return zeros, under, to_low, inside, to_high

@@ -28,7 +28,7 @@ class Clouds:
     def __init__(self, points: Array, decays: Array) -> None:
         self.points, self.decays = points, decays
         # Permutations come a few at a time, so the matrices of the last pair are kept.
-        self.matrix = lru_cache(2)(lambda view: _matrix(points[view], decays[view]))
+        self.matrix = lru_cache(2)(lambda view: _matrix(points[view], float(decays[view])))
 
 
 def cloud_products(
@@ -159,7 +159,7 @@ def _matrix(points: Array, decay: float) -> tuple[Array, Array, float]:
     squares = lost = 0.0
     for i in range(n):
         row = matrix[i]
-        _entries(points, decay, i, np.int64(0), row)
+        _entries(points, decay, i, 0, row)
         row[i] = 0.0
         sums[i] = dot(row, ones)
         squares, lost = add(squares, lost, dot(row, row))

@@ -38,7 +38,7 @@ def ccit(
     De Cabrera and Riba, "A novel formulation of independence detection based on the sample
     characteristic function", equation 21. The ridge and the standardising are ours.
     """
-    return coherences(*x, *y, *pairs, True)
+    return coherences(x.whitened, x.ranks, y.whitened, y.ranks, *pairs, True)
 
 
 @detector(prepare=_prepare, univariate=True)
@@ -56,4 +56,4 @@ def ccit2(
     The trace of the matrix whose largest eigenvalue is ``ccit``, with the same parameters and cost.
     From 0 to ``n_z``; a constant scores 0.
     """
-    return coherences(*x, *y, *pairs, False)
+    return coherences(x.whitened, x.ranks, y.whitened, y.ranks, *pairs, False)

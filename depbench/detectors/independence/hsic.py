@@ -24,14 +24,17 @@ class _Prepared:
         self.views, self.single = views, views.shape[2] == 1
 
     @cached_property
-    def columns(self) -> tuple[Array, Array]:
-        """The values, halved so that no gap overflows, and their bandwidths."""
-        values = np.divide(self.views[:, :, 0], 2, order="C")
-        return values, median_gaps(np.sort(values))
+    def halves(self) -> Array:
+        """The values of single columns, halved so that no gap overflows."""
+        return np.divide(self.views[:, :, 0], 2, order="C")
+
+    @cached_property
+    def sigmas(self) -> Array:
+        return median_gaps(np.sort(self.halves))
 
     @cached_property
     def grids(self) -> Grids:
-        return place_on_grids(*self.columns)
+        return place_on_grids(self.halves, self.sigmas)
 
     @cached_property
     def clouds(self) -> Clouds:
@@ -76,7 +79,7 @@ def hsic(x: _Prepared, y: _Prepared, pairs: Pairs) -> Array:
     elif n > _FACTOR_ROWS:
         products = _any_rank(x, y, pairs)
     else:
-        products = factor_products(*x.columns, *y.columns, *pairs)
+        products = factor_products(x.halves, x.sigmas, y.halves, y.sigmas, *pairs)
         if (missing := np.isnan(products)).any():
             products[missing] = _any_rank(x, y, _select(pairs, np.flatnonzero(missing)))
     return np.maximum(products, 0) / n**2
