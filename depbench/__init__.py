@@ -28,6 +28,7 @@ _HOMES = {
     "independence_test": "inference.independence",
     "live": "jupyter.live",
     "load": "results.results",
+    "paper_figures": "views.export",
     "load_ipython_extension": "jupyter.magics",
     "ranked": "inference.screening",
     "scenario": "core.decorators",
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
     from depbench.results.results import Results as Results
     from depbench.results.results import load as load
     from depbench.scenarios.real import table_scenario as table_scenario
+    from depbench.views.export import paper_figures as paper_figures
     from depbench.views.inference import heat_map as heat_map
 
 

@@ -63,7 +63,7 @@ class Chart(Figure):
         rows: int = 1,
         columns: int = 1,
         *,
-        left: float = 0.62,
+        left: float = 0.72,
         right: float = 0.15,
         bottom: float = 0.48,
         top: float = 0.52,
@@ -164,6 +164,11 @@ def _rendered(figure: Figure, format: str, **options: Any) -> bytes:
     buffer = io.BytesIO()
     Figure.savefig(figure, buffer, format=format, metadata=_METADATA[format], **options)
     return buffer.getvalue()
+
+
+def tall_enough(rows: int) -> Size:
+    """The size of a chart with this many labelled rows."""
+    return SIZE[0], min(max(1.05 + 0.22 * rows, 2.8), 40)
 
 
 def text_width(texts: Iterable[str]) -> float:

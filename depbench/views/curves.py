@@ -8,7 +8,7 @@ from matplotlib.path import Path
 from depbench.core.validation import Array
 from depbench.results.results import Results
 from depbench.results.scores import LEVEL
-from depbench.views.chart import LONGEST_LABEL, SIZE, Chart, Size, Target, text_width
+from depbench.views.chart import LONGEST_LABEL, Chart, Size, Target, tall_enough, text_width
 from depbench.views.scales import grid_scale, score_scale
 from depbench.views.selection import Names, Point, Selection, default_axes, scenario_label
 from depbench.views.style import Look, plain, styled
@@ -34,8 +34,8 @@ def curves(
     chosen = Selection(results, scenario, detectors, at, free, score, level)
     if free and chosen.dataset.sizes[free[0]] == 1:
         chosen, free = Selection(results, scenario, detectors, at, (), score, level), []
-    if not free and size is None:
-        size = SIZE[0], min(max(1.05 + 0.22 * len(chosen.detectors), 2), 40)
+    if not free:
+        size = size or tall_enough(len(chosen.detectors))
     chart = titled(chosen, size)
     if reason := chosen.why_empty:
         return chart.notice(reason)
@@ -84,7 +84,7 @@ def draw_estimates(
     xs, (score, low, high) = xs[order], estimates[order].T
     known = np.flatnonzero(np.isfinite(high - low))
     runs = np.split(known, np.flatnonzero((np.diff(known) > 1) | (not joined)) + 1)
-    line = look.line() | ({} if joined else {"linestyle": "none", "ms": 7})
+    line = look.line() if joined else look.line(linestyle="none", ms=7)
     if joined and len(xs) > _MOST_MARKERS and np.isfinite(score).all():
         line["markevery"] = -(-len(xs) // _MOST_MARKERS)
     chart.tag(axes.plot(xs, score, scalex=False, scaley=False, **line)[0], label)
@@ -109,5 +109,5 @@ def _draw_rows(chart: Chart, chosen: Selection) -> None:
     axes.set_ylim(len(names) - 0.5, -0.5)
     for place, (label, (row,)) in enumerate(chosen.rows.items()):
         look, xs = chosen.looks[label], [row["low"], row["score"], row["high"]]
-        axes.plot(xs, [place] * 3, markevery=[1], **look.line() | {"ms": 6})
+        axes.plot(xs, [place] * 3, markevery=[1], **look.line(ms=6))
         chart.targets.append(Target(axes, row["score"], place, chosen.tip(row), chosen.click(row)))

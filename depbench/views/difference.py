@@ -44,16 +44,14 @@ def difference(
     chart.heading(f"{scenario}: {plain(a, 26)} minus {plain(b, 26)}", chosen.subtitle)
     if reason := chosen.why_empty:
         return chart.notice(reason)
-    from depbench.results.comparison import compare
-
     try:
-        chart.table = compare({scenario: chosen.dataset}, a, b, level).points
+        chart.table = chosen.results.compare(a, b, level=level).points
     except InputError as error:  # The names are known by now, so the two share no grid point.
         return chart.notice(str(error))
-    chart.table = chart.table.assign(a=a, b=b)
+    chart.table = chart.table.assign(detector_a=a, detector_b=b)
 
     values = chosen.dataset[free[0]].values if free else np.array([scenario])
-    (axes,) = chart.panels(left=0.75)
+    (axes,) = chart.panels()
     places = grid_scale(axes, free[0] if free else "", values)
     estimates = np.full((len(values), 3), np.nan)
     index_of = {value: index for index, value in enumerate(values.tolist())}

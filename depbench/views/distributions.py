@@ -8,7 +8,7 @@ from depbench.core.outcomes import Status
 from depbench.core.validation import Array
 from depbench.results.results import Results
 from depbench.results.scores import LEVEL, roc_of
-from depbench.views.chart import Chart, Size, Target
+from depbench.views.chart import Chart, Size, Target, tall_enough
 from depbench.views.curves import titled
 from depbench.views.heat_map import draw_cells
 from depbench.views.scales import log_scale, round_ticks
@@ -62,8 +62,8 @@ def _statistics(chosen: Selection, size: Size | None) -> Chart:
     for name, own, kept, total in zip(looks, values, drawn, finished, strict=True):
         counts[name] = np.histogram(own[kept], edges)[0]
         shares = counts[name] / max(total, 1)
-        for paint in ({"fill": True, "alpha": 0.3}, {"linewidth": 1.2}):
-            chart.tag(axes.stairs(shares, edges, color=looks[name].colour, **paint), name)
+        ink = looks[name].colour
+        chart.tag(axes.stairs(shares, edges, fill=True, fc=(ink, 0.3), ec=ink, lw=1.2), name)
     for name, look in marked.items():
         chart.tag(axes.axvline(threshold, **look.line()), name)
     power = (
@@ -96,7 +96,7 @@ def _edges(values: Array) -> tuple[Array, bool]:
 
 
 def _orders(chosen: Selection, size: Size | None) -> Chart:
-    chart = titled(chosen, size, "estimated orders")
+    chart = titled(chosen, size or tall_enough(len(chosen.detectors)), "estimated orders")
     if reason := chosen.why_empty:
         return chart.notice(reason)
     shape = len(chosen.detectors), -1

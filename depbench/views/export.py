@@ -4,11 +4,11 @@ import itertools
 import math
 import os
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -21,10 +21,11 @@ from depbench.results.scores import LEVEL
 from depbench.tables import write_table
 from depbench.views.catalogue import options_of, plot
 from depbench.views.chart import Chart, check_format, save_figure
-from depbench.views.latex import latex_document, latex_table
+from depbench.views.latex import latex_document
 from depbench.views.papers import ccit, rp
+from depbench.views.printed import leaderboard_table, score_table
 from depbench.views.selection import Selection, axis_values, default_axes
-from depbench.views.style import number
+from depbench.views.standings import standings
 
 MOST_SLICES = 24
 _PAPERS = {"ccit-paper": ccit.figures, "rp-paper": rp.figures}
@@ -59,24 +60,44 @@ def export(
     files.csv("summary", summary)
     if len(failures := results.failures()):
         files.csv("failures", failures)
+    if len(ranking := results.leaderboard(level=level)):
+        files.csv("leaderboard", ranking.assign(tied_with=ranking["tied_with"].map("; ".join)))
+        for standing in standings(ranking):
+            files.write(f"leaderboard-{standing.board}.tex", leaderboard_table(standing, level))
     for scenario in results:
         chosen = Selection(
             results, scenario, None, None, default_axes(results[scenario]), scores[scenario], level
         )
-        files.write(files.name(f"scores-{scenario}") + ".tex", _score_table(chosen))
+        files.write(files.name(f"scores-{scenario}") + ".tex", score_table(chosen))
     files.write("tables.tex", latex_document(k.name for k in files.paths if k.suffix == ".tex"))
 
-    if paper := _PAPERS.get(results.provenance.get("study", {}).get("name")):
-        for name, figure in paper(results):
+    if _suite(results) in _PAPERS:
+        for name, figure in paper_figures(results).items():
             files.figure(name, figure)
     with Progress("Drawing", len(planned), show=progress, delay=3) as bar:
         for view, scenario, at in planned:
             offered = {"score": scores[scenario], "level": level, "at": at}
             options = {key: value for key, value in offered.items() if key in options_of(view)}
             name = "-".join([view, scenario, *(f"{axis}={value}" for axis, value in at.items())])
-            files.figure(name, plot(results, view, scenario, **options))
+            try:
+                files.figure(name, plot(results, view, scenario, **options))
+            except InputError as error:  # A sample needs its scenario's code, which may be gone.
+                warnings.warn(f"Left out {name}: {error}", stacklevel=2)
             bar.advance()
     return files.paths
+
+
+def paper_figures(results: Results) -> dict[str, Figure]:
+    """The figures of the paper that a suite reproduces, by name."""
+    if (suite := _suite(results)) not in _PAPERS:
+        raise InputError(
+            f"Only results of the suites {' and '.join(_PAPERS)} have a paper's figures."
+        )
+    return dict(_PAPERS[suite](results))
+
+
+def _suite(results: Results) -> str:
+    return results.provenance.get("study", {}).get("name", "")
 
 
 class _Folder:
@@ -124,38 +145,3 @@ def _slices(results: Results, scenario: str, view: str) -> Iterator[dict[str, An
         held = []
     for point in itertools.product(*(values[axis] for axis in held)):
         yield dict(zip(held, point, strict=True))
-
-
-def _score_table(chosen: Selection) -> str:
-    """Detectors across and grid points down; without a grid, a row for each detector."""
-    table, keys = chosen.table, chosen.axes
-
-    def cells(rows: list[dict[str, Any]]) -> list[str]:
-        return [fixed(row["score"]) + "†" * bool(row["failed"]) for row in rows]
-
-    names = {
-        k: f"{k} (oracle)" if v.dashed and k != "oracle" else k for k, v in chosen.looks.items()
-    }
-    if keys:
-        first = chosen.rows[chosen.detectors[0]]
-        columns = [[number(row[axis]) for row in first] for axis in keys]
-        columns += map(cells, chosen.rows.values())
-        header = [*keys, *names.values()]
-    else:
-        columns = [[*names.values()], cells([row for (row,) in chosen.rows.values()])]
-        header = ["detector", "score"]
-    distances = abs(table[["low", "high"]].to_numpy() - table[["score"]].to_numpy())
-    reach = np.fmax.reduce(distances, None, initial=0)
-    notes = {
-        f"{chosen.score_title} on {chosen.scenario}, {chosen.subtitle}.": True,
-        f"Each 95% interval ends within {np.ceil(100 * reach) / 100:.2f} of its score.": reach,
-        "A dash: skipped, or no value.": table["score"].isna().any(),
-        "† Some samples failed.": table["failed"].any(),
-    }
-    caption = " ".join(note for note, applies in notes.items() if applies)
-    frame = pd.DataFrame(list(zip(*columns, strict=True)), columns=header)
-    return latex_table(frame, caption, max(len(keys), 1))
-
-
-def fixed(value: float, digits: int = 2) -> str:
-    return "–" if np.isnan(value) else f"{value:z.{digits}f}".replace("-", "−")

@@ -12,7 +12,7 @@ from depbench.core.errors import InputError
 from depbench.core.validation import Array
 from depbench.results.results import Results
 from depbench.results.scores import LEVEL
-from depbench.views.chart import LONGEST_LABEL, Chart, Size, Target, text_width
+from depbench.views.chart import LONGEST_LABEL, Chart, Size, Target, tall_enough, text_width
 from depbench.views.curves import titled
 from depbench.views.scales import UNBOUNDED, label_places
 from depbench.views.selection import (
@@ -54,6 +54,8 @@ def heat_map(
         detectors = one_detector(results, scenario, detector)
     free = [each for each in (x, y) if each and each != "detector"]
     chosen = Selection(results, scenario, detectors, at, free, score, level)
+    if y == "detector":
+        size = size or tall_enough(len(chosen.detectors))
     chart = titled(chosen, size, chosen.detectors[0] if single else "")
     if reason := chosen.why_empty:
         return chart.notice(reason)
@@ -95,7 +97,7 @@ def draw_cells(
     (axes,) = chart.panels(left=text_width(names) + (0.45 if y_title else 0.2), right=0.9)
     colours, scale = colormaps["RdBu_r" if limits[0] < 0 else "viridis"], Normalize(*limits)
     edges = (np.arange(count + 1) - 0.5 for count in values.shape[::-1])
-    mesh = axes.pcolormesh(*edges, values, cmap=colours, norm=scale)
+    mesh = axes.pcolormesh(*edges, values, cmap=colours, norm=scale, edgecolors="face", lw=0.2)
     mesh.set_rasterized(values.size > _MOST_VECTOR_CELLS)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     label_places(axes.xaxis, columns)
@@ -110,7 +112,7 @@ def draw_cells(
     legend.ax.tick_params(length=2)
     if box.width * width > 0.3 * len(columns) and box.height * height > 0.14 * len(rows):
         light = colours(scale(values))[..., :3] @ (0.3, 0.59, 0.11) > 0.5
-        centred = {"ha": "center", "va": "center", "size": FONT_SIZE - 1.5}
+        centred: dict[str, Any] = {"ha": "center", "va": "center", "size": FONT_SIZE - 1.5}
         for row, column in np.argwhere(np.isfinite(values)):
             ink = "black" if light[row, column] else "white"
             axes.text(column, row, f"{values[row, column]:.2f}", color=ink, **centred)

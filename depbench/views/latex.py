@@ -9,10 +9,11 @@ import pandas as pd
 from depbench.views.style import plain
 
 _SYMBOLS = {
-    **{each: rf"\{each}" for each in "&%$#_{}"},
+    **{each: rf"\{each}" for each in "&%#_{}"},
     # Bare, these would join their neighbours or be read as an argument of the row before.
     **{each: f"{{{each}}}" for each in "[]*`'"},
     **{each: f"${each}$" for each in "<>|"},
+    "$": r"$\$$",  # In text, its font may exist only as a bitmap.
     **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", '"': r"\texttt{\char34}"},
     **{"−": "$-$", "–": "--", "…": r"\dots{}", "·": r"$\cdot$", "†": r"$^\dagger$", "µ": r"$\mu$"},
     **{"≤": r"$\le$", "≥": r"$\ge$", "±": r"$\pm$", "×": r"$\times$", "²": "$^2$"},
@@ -27,7 +28,7 @@ _SYMBOLS = {
     },
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
-_NUMERIC = re.compile(r"[-−–+<>≤≥\d.,e%†() ]*(\s?[mµn]?s)?")
+_NUMERIC = re.compile(r"[-−–+<>≤≥\d.,e%†!=() ]*(\s?[mµn]?s)?( \*)?")
 _LINE = 98  # About how many digits of small type fit in 6.5 inches.
 _PAGE = 42
 
@@ -59,7 +60,7 @@ def latex_document(files: Iterable[str]) -> str:
 def _character(character: str) -> str:
     if character in _SYMBOLS or character.isascii():
         return _SYMBOLS.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return rf"\texttt{{U+{ord(character):04X}}}"

@@ -26,7 +26,7 @@ def roc(
 ) -> Chart:
     """Each detector's ROC curve, with ``level`` marked."""
     chosen = Selection(results, scenario, detectors, at, level=level)
-    power = Results({chosen.scenario: chosen.dataset}, {}).roc(chosen.scenario)
+    power = chosen.results.roc(chosen.scenario)
     chart = titled(chosen, size, "ROC")
     chart.table = power.to_series().reset_index()
     chart.table.insert(0, "scenario", chosen.scenario)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import FixedLocator, NullLocator
 
 from depbench.core.resolve import Entry, resolve_scenario
 from depbench.core.scenario import Sample
@@ -12,8 +13,9 @@ from depbench.results.results import Results
 from depbench.views.chart import Chart, Size
 from depbench.views.scales import log_scale, round_ticks
 from depbench.views.selection import Point, Selection, default_point, describe_point
-from depbench.views.style import COLOURS, GREY, styled
+from depbench.views.style import COLOURS, GREY, number, styled
 
+_DOTS = "#2b8cca"  # Small dots need a lighter blue than lines to show on black.
 _MOST_COLUMNS = 3
 _MOST_POINTS = 5000
 _MOST_VECTOR_POINTS = 1000
@@ -62,7 +64,7 @@ def picture(drawn: Sample, title: str = "", subtitle: str = "", size: Size | Non
         chart.heading(f"{title}: {shape}", subtitle)
     room = {} if title else dict.fromkeys(("left", "right", "top", "bottom", "gap"), 0.04)
     if counted:
-        panels = chart.panels(1, 2, gap=0.7) if title else chart.panels(**room)
+        panels = chart.panels(1, 2, gap=0.7) if title else chart.panels(1, 1, **room)
         _draw_correlations(panels[-1], drawn, labelled=bool(title))
         if title:
             _draw_variances(panels[0], drawn)
@@ -86,7 +88,7 @@ def _draw_pairs(
     chart: Chart, xs: dict[str, Array], ys: dict[str, Array], room: dict[str, float]
 ) -> None:
     across, down = list(xs)[:_MOST_COLUMNS], list(ys)[:_MOST_COLUMNS]
-    panels = chart.panels(len(down), len(across), **({"gap": 0.1, "left": 0.7} | room))
+    panels = chart.panels(len(down), len(across), **({"gap": 0.1} | room))
     rows = len(xs[across[0]])
     kept = np.linspace(0, rows - 1, min(rows, _MOST_POINTS)).astype(int)
     side = min(chart.get_figwidth() / len(across), chart.get_figheight() / len(down))
@@ -96,13 +98,27 @@ def _draw_pairs(
     }
     for index, axes in enumerate(panels):
         y, x = down[index // len(across)], across[index % len(across)]
-        axes.plot(xs[x][kept], ys[y][kept], "o", color=COLOURS[0], alpha=0.6, **dots)
-        for axis, name, outer in ((axes.xaxis, x, y == down[-1]), (axes.yaxis, y, x == across[0])):
-            if outer:
-                axis.set_major_locator(round_ticks(7 if len(panels) == 1 else 4))
-                axis.set_label_text(name)
-            else:
-                axis.set_ticks([])
+        axes.plot(xs[x][kept], ys[y][kept], "o", color=_DOTS, alpha=0.7, **dots)
+        _scale(axes, "x", x, xs[x][kept], len(across), labelled=y == down[-1])
+        _scale(axes, "y", y, ys[y][kept], len(down), labelled=x == across[0])
+
+
+def _scale(axes: Axes, which: str, name: str, values: Array, panels: int, labelled: bool) -> None:
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    axis.set_major_locator(round_ticks(7 if panels == 1 else 4))
+    middle = np.ptp(np.quantile(values, [0.25, 0.75]))
+    if 0 < middle < np.ptp(values) / 20:  # Heavy tails would leave the bulk a single dot.
+        (axes.set_xscale if which == "x" else axes.set_yscale)("asinh", linear_width=middle / 2)
+        decades = 10 ** np.arange(np.ceil(np.log10(middle)), np.log10(abs(values).max()))
+        decades = decades[:: 1 + len(decades) * panels // 4]
+        axis.set_major_locator(FixedLocator([*-decades[::-1], 0, *decades]))
+        axis.set_major_formatter(lambda value, _: number(float(value)))
+        axis.set_minor_locator(NullLocator())
+        name += " (asinh scale)" * (panels == 1)
+    if labelled:
+        axis.set_label_text(name)
+    else:
+        axis.set_ticks([])
 
 
 def _components(view: Array) -> tuple[Array, Array]:

@@ -53,7 +53,7 @@ def grid_scale(axes: Axes, name: str, values: Array) -> Array:
 def label_places(axis: Axis, values: Sequence[Any], most: int = 24) -> None:
     """Label the places 0, 1, ... with these values, or as many of them as fit."""
     labels = [plain(number(each), most) for each in values]
-    if axis.axis_name == "y":
+    if axis is axis.axes.yaxis:
         step = int(np.ceil(1.9 * len(labels) / _characters(axis)))
     elif all(isinstance(each, str) for each in values) and len(labels) <= 12:
         room = max(int(_characters(axis) / len(labels)), 5)
@@ -114,6 +114,6 @@ class _RoundLogLocator(LogLocator):
 
 def _characters(axis: Axis) -> float:
     """About how many digits fit along an axis."""
-    box, inches = axis.axes.get_position(), axis.axes.figure.bbox.size / axis.axes.figure.dpi
-    length = box.width * inches[0] if axis.axis_name == "x" else box.height * inches[1]
+    box = axis.axes.bbox
+    length = (box.width if axis is axis.axes.xaxis else box.height) / axis.axes.figure.dpi
     return length * 72 / (0.6 * (FONT_SIZE - 0.5))

@@ -12,7 +12,6 @@ from depbench.core.errors import InputError, unknown
 from depbench.core.outcomes import Status
 from depbench.core.selectors import spell_value
 from depbench.core.tasks import TASKS
-from depbench.results.frames import summary_frame
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
 from depbench.results.scores import LEVEL, SCORES
@@ -101,11 +100,12 @@ class Selection:
         self.point = {axis: whole[axis].values[index].item() for axis, index in held.items()}
         rows = whole.indexes["detector"].get_indexer(self.detectors)
         self.dataset = whole.isel(held).isel(detector=rows)
+        self.results = Results({self.scenario: self.dataset}, results.provenance)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The rows of `Results.summary` that are selected."""
-        return summary_frame({self.scenario: self.dataset}, self.score, self.level)
+        return self.results.summary(self.score, level=self.level)
 
     @property
     def score_title(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-import matplotlib as mpl
+import matplotlib.rcsetup
 import matplotlib.style
 
 INK = "#1f2328"
@@ -22,13 +22,12 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
 MOST_COLOURED = 8
 _HIGHLIGHTED = 5
 
-# The place of a name fixes its look in every study. Rivals that often meet differ in colour.
+# The place of a name fixes its look in every study.
 _PLACES = {
     name: place
     for names in (
-        "dcor ccit hsic mic mid ccit2 accit tice xi "
-        "pearson spearman hoeffding rdc ksg mice hyppo.mgc hyppo.hhg",
-        "pca_cca3 rp pca_cca1 cv icca pca_cca2 auto scca bartlett mdl aic",
+        "dcor ccit hsic mic mid ccit2 accit tice xi",
+        "pca_cca3 rp pca_cca1 cv icca pca_cca2 auto scca bartlett",
     )
     for place, name in enumerate(names.split())
 }
@@ -45,7 +44,7 @@ _SETTINGS = {
     "axes.axisbelow": True,
     "axes.titlesize": FONT_SIZE,
     "axes.titley": 1.0,  # Spares a search for the title's place at every draw.
-    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
     "axes.formatter.useoffset": False,
     "grid.alpha": 0.12,
     "grid.linewidth": 0.6,
@@ -74,39 +73,46 @@ class Look(NamedTuple):
     dashed: bool = False
     muted: bool = False
 
-    def line(self) -> dict[str, Any]:
+    def line(self, **changes: Any) -> dict[str, Any]:
         """Keywords for ``Axes.plot``."""
         common = {"marker": self.marker, "linestyle": (0, (4, 2)) if self.dashed else "-"}
         if self.muted:
-            return {**common, "color": GREY, "alpha": 0.6, "lw": 0.8, "ms": 3, "zorder": 1.8}
-        return {**common, "color": self.colour, **({"lw": 1.1, "ms": 3} if self.dashed else {})}
+            return {
+                **common,
+                "color": GREY,
+                "alpha": 0.6,
+                "lw": 0.8,
+                "ms": 3,
+                "zorder": 1.8,
+            } | changes
+        thin = {"lw": 1.1, "ms": 3} if self.dashed else {}
+        return {**common, "color": self.colour, **thin, **changes}
 
 
 def looks(detectors: Iterable[str], oracles: Collection[str] = ()) -> dict[str, Look]:
     """A look for each of a study's detectors. Pass them all, whichever are drawn.
 
-    A built-in detector has the same look in every study, whatever its parameters, unless it appears
-    twice. Any other takes the colour and the marker that the study uses least.
+    The best-known detectors have the same look in every study, whatever their parameters. Any
+    other, or a second of one name, takes the colour and the marker that the study uses least.
     """
     labels = list(detectors)
     chosen = {label: Look(INK, ".", True) for label in [k for k in labels if k in oracles][:1]}
-    taken = set()
-    for label in sorted(labels, key=lambda each: each not in _PLACES):
-        name = label.partition("[")[0]
-        if label not in oracles and name in _PLACES and name not in taken:
-            taken.add(name)
-            place = _PLACES[name]
-            chosen[label] = Look(COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)])
-    colours = Counter(each.colour for each in chosen.values())
-    markers = Counter(each.marker for each in chosen.values())
-    pairs = Counter(each[:2] for each in chosen.values())
-    for label in (each for each in labels if each not in chosen):
-        colour = min(COLOURS, key=colours.__getitem__)
-        marker = min(MARKERS, key=lambda each: (pairs[colour, each], markers[each]))
+    uses: Counter[str | tuple[str, str]] = Counter()
+
+    def assign(label: str, colour: str, marker: str) -> None:
         chosen[label] = Look(colour, marker, label in oracles)
-        colours[colour] += 1
-        markers[marker] += 1
-        pairs[colour, marker] += 1
+        uses.update([colour, marker, (colour, marker)])
+
+    for label in sorted(labels, key=lambda each: each not in _PLACES):
+        place = _PLACES.get(label.partition("[")[0])
+        if label not in oracles and place is not None and not uses[COLOURS[place]]:
+            assign(label, COLOURS[place], MARKERS[place])
+    for label in (each for each in labels if each not in chosen):
+        # Once all are taken, share first with the least prominent detectors.
+        colour = min(
+            COLOURS[::-1] if all(map(uses.get, COLOURS)) else COLOURS, key=uses.__getitem__
+        )
+        assign(label, colour, min(MARKERS, key=lambda each: (uses[colour, each], uses[each])))
     return {label: chosen[label] for label in labels}
 
 

@@ -21,7 +21,7 @@ def studied():
     scenarios = {
         "fading": "fading[model=[1,2],snr=[1,0.25,0.5,2],n=40]",
         "point": "fading[n=20]",
-        "order": "two_channel[n=40,dim_x=[10,30],rho=(0.95,0.9),independent=1,noise=[white,coloured]]",
+        "order": "two_channel[n=40,dim_x=[10,30],rho=(0.95,0.9),noise=[white,coloured]]",
     }
     return db.Study(detectors, scenarios, trials=40).run(jobs=1, progress=False)
 

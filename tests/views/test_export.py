@@ -11,7 +11,7 @@ import depbench as db
 from depbench.cli import main
 from depbench.views.export import export
 from depbench.views.latex import escape, latex_document, latex_table
-from depbench.views.papers import ccit, rp
+from depbench.views.papers import ccit
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
@@ -57,6 +57,15 @@ def test_the_latex_table_holds_the_scores(studied, exported):
     )
 
 
+def test_the_leaderboard_is_exported_for_each_board(studied, exported):
+    ranking = studied.leaderboard()
+    np.testing.assert_allclose(pd.read_csv(exported / "leaderboard.csv")["score"], ranking["score"])
+    for board in ("univariate", "order"):
+        best = ranking[ranking["board"] == board].iloc[0]
+        row = f" & {escape(best['detector'])} & {best['score']:.3f} &"
+        assert row in (exported / f"leaderboard-{board}.tex").read_text()
+
+
 def test_a_formula_stays_text_in_every_csv(exported):
     assert "'=1+1" in (exported / "summary.csv").read_text()
     assert not any(re.search(r"(?m)(^|,)=1", each.read_text()) for each in exported.glob("*.csv"))
@@ -90,7 +99,7 @@ def test_long_wide_tables_of_any_text_compile(tmp_path, awkward):
 
 
 def test_escaping_keeps_what_latex_would_change():
-    assert escape("a_b&c $x$ <é> ---") == r"a\_b\&c \$x\$ $<$\'{e}$>$ -{}-{}-"
+    assert escape("a_b&c $x$ <é> ---") == r"a\_b\&c $\$$x$\$$ $<$\'{e}$>$ -{}-{}-"
 
 
 def test_labels_cannot_leave_the_folder_or_take_each_others_files(studied, tmp_path):
@@ -100,6 +109,13 @@ def test_labels_cannot_leave_the_folder_or_take_each_others_files(studied, tmp_p
     assert sorted(paths) == sorted(tmp_path.iterdir())
     assert sum(each.name.startswith("scores") for each in paths) == len(labels)
     assert all(re.fullmatch(r"[a-z0-9-]{1,110}\.(tex|csv)", each.name) for each in paths)
+
+
+def test_a_scenario_that_is_no_longer_known_costs_only_its_sample(studied, tmp_path):
+    gone = db.Results({"point": studied["point"].assign_attrs(scenario="gone")}, studied.provenance)
+    with pytest.warns(UserWarning, match="Left out sample-point: Unknown scenario 'gone'"):
+        export(gone, tmp_path, views=["sample", "curves"], formats=["svg"])
+    assert [each.name for each in tmp_path.glob("*.svg")] == ["curves-point.svg"]
 
 
 def test_png_and_other_views_on_request(exported, tmp_path, capsys):
@@ -139,7 +155,7 @@ def test_the_ccit_suite_also_gives_its_papers_figures(studied, tmp_path):
 
 def test_the_rp_figures_draw_the_sweeps_of_their_suite():
     results = db.Study.load("rp-paper", detectors=["icca"], trials=1).run(jobs=1, progress=False)
-    figures = dict(rp.figures(results))
+    figures = db.paper_figures(results)
     assert [name[:7] for name in figures] == ["figure1", "figure2", "figure3", "figure4"]
     assert figures["figure3-independent-sources"].table["independent"].tolist() == [
         *results["figure3"]["independent"].values

@@ -1,3 +1,5 @@
+import re
+
 import matplotlib as mpl
 import numpy as np
 import pytest
@@ -131,7 +133,7 @@ def test_with_nothing_to_draw_a_view_says_why(with_status, view, status, said):
 )
 def test_partial_and_failed_results_draw(with_status, view, status, where, scenario):
     chart = with_status(status, where).plot(view, "fading" if view == "roc" else scenario)
-    assert "nan" not in to_svg(chart).lower()
+    assert "nan" not in re.sub('base64,[^"]*', "", to_svg(chart)).lower()
 
 
 def test_legends_and_headings_tell_of_failures_skips_and_missing_trials(studied, with_status):
@@ -151,6 +153,14 @@ def test_a_detector_looks_the_same_whatever_else_is_drawn(studied):
     assert len({(line(k, "_mine").get_color(), line(k, "_mine").get_marker()) for k in charts}) == 1
     assert line(charts[0], "genie").is_dashed()
     assert looks(["mine", "dcor"])["dcor"] == looks(["dcor", "hsic"])["dcor"]
+
+
+def test_a_few_detectors_never_share_a_colour():
+    for names in (
+        ["dcor", "pearson", "dcor[a=1]", "mine", "ksg"],
+        ["mdl", "pca_cca3", "rp", "aic"],
+    ):
+        assert len({each.colour for each in looks(names).values()}) == len(names)
 
 
 def test_forty_detectors_all_look_different():

@@ -82,7 +82,7 @@ def mutual_information(results: Results) -> Chart:
         true = [true_information(model, snr) for snr in SNRS]
         estimated = [_genie_mean(results, model, snr) for snr in SNRS]
         chart.tag(axes.plot(SNRS, true, color=looks[name].colour)[0], name)
-        chart.tag(axes.plot(SNRS, estimated, **looks[name].line() | {"linestyle": ""})[0], name)
+        chart.tag(axes.plot(SNRS, estimated, **looks[name].line(linestyle=""))[0], name)
         tables.append(pd.DataFrame({"model": model, "snr": SNRS, "true": true, "genie": estimated}))
     axes.set_ylabel("Mutual information (nats)")
     axes.yaxis.set_major_locator(round_ticks(6))
