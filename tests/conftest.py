@@ -1,5 +1,7 @@
 import os
+import shutil
 
+import pytest
 from hypothesis import settings
 
 # Test processes already fill the cores.
@@ -7,3 +9,23 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """A headless Chromium that can reach no host but this one.
+
+    It lasts for one module, because Playwright's event loop would get in the way of other tests.
+    """
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
+    from playwright.sync_api import sync_playwright
+
+    offline = [
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=offline)
+        yield browser
+        browser.close()
