@@ -123,7 +123,11 @@ def _numbers(cells: pd.Series, decimal: str | None) -> pd.Series:
     if (stray := values.isna()).any():
         text = cells[row := stray.idxmax()]
         if decimal_marks([text]):
-            raise BadCell(row, text, f"The decimal mark is {decimal!r}. Correct it, or --decimal.")
+            raise BadCell(
+                row,
+                text,
+                f"The others have the decimal mark {decimal!r}. Correct it, or pass --decimal.",
+            )
         raise _stray(row, text, "number")
     return values
 

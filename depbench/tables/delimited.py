@@ -28,6 +28,8 @@ _TWO_NUMBERS = re.compile(r"\d+\s+-?\d+")
 
 
 def read_delimited(data: bytes, options: ReadOptions) -> Grid:
+    if not data:
+        raise InputError("It holds no data.")
     stated = [options.encoding] if options.encoding else []
     text = UnicodeDammit(data, stated, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:

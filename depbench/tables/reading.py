@@ -36,6 +36,7 @@ def whole_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
     path = Path(path).expanduser()
     with about(path):
         grid = _read_grid(path, options)
+    with about(path, grid.notes):
         if options.rows is None:
             _drop_footer(grid, totals=not options.transpose)
         table = _table(path, grid, options)
@@ -45,7 +46,7 @@ def whole_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
     if grid.names is None:
         table.notes.append("Found no column names, so the columns are numbered from 1.")
     elif path.suffix.lower() not in _ARRAYS and all(map(is_value, grid.names[1:] or [""])):
-        table.notes.append("The column names are numbers; if variables are in rows, --transpose.")
+        table.notes.append("The names are numbers. If variables are in rows, pass --transpose.")
     return table
 
 

@@ -16,12 +16,12 @@ from depbench.tables.selection import find_column, find_columns
 
 
 @contextmanager
-def about(path: Path) -> Iterator[None]:
-    """Name the file in any message."""
+def about(path: Path, notes: Sequence[str] = ()) -> Iterator[None]:
+    """Name the file in any message, and add the notes that may explain it."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError("\nNote: ".join([f"{path}: {error}", *notes])) from None
 
 
 @dataclass
@@ -45,12 +45,12 @@ class Table:
 
     def numbers(self, columns: str | Sequence[str] | None = None) -> pd.DataFrame:
         """The chosen columns, or else all that hold numbers or dates; the rest are noted."""
-        with about(self.path):
+        with about(self.path, self.notes):
             dropped = find_columns(self.options.drop, self.names)
             chosen = find_columns(columns, self.names) if columns else range(len(self.names))
             kept = [at for at in chosen if at not in dropped and (columns or at != self.label)]
             frame = self.cells.iloc[:, kept]
-            text = self._parse(frame := frame.copy(deep=False))
+            text = self._parse(frame)
             if columns and text:
                 raise InputError(
                     f"Column {text[0]!r} holds text, such as {frame[text[0]].dropna().iloc[0]!r}; "
@@ -118,8 +118,10 @@ class Table:
         return frame
 
     def _located(self, name: str, error: BadCell) -> InputError:
-        line = self.lines[error.row]
-        where = f"data row {error.row}" + (f" (row {line} of the file)" * (line != error.row))
+        line = int(self.lines[error.row])
+        where = f"data row {error.row}" + (
+            "" if line == error.row else f" (row {line} of the file)"
+        )
         return InputError(f"Column {name!r} has {error.value[:60]!r} in {where}. {error}")
 
 

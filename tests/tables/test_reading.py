@@ -1,0 +1,274 @@
+import subprocess
+import sys
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from depbench import InputError
+from depbench.tables import read_table, reading
+
+CLEAN = "name,größe,y\nAnn,1.5,1200\nBo,-2.25,\nCy,3,56\nDi,4.75,7\n"
+VALUES = [[1.5, 1200], [-2.25, np.nan], [3, 56], [4.75, 7]]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+SPACED = CLEAN.replace(",\n", ",NA\n").replace(",", "  ")
+SAME = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": SPACED,
+    "spaces with decimal commas": SPACED.replace(".", ","),
+    "spaces under a comment": "# made by the old spectrometer\n# " + SPACED,
+    "R's row names": SPACED.removeprefix("name  "),
+    "space after commas": CLEAN.replace(",", ", "),
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1200", "1.200"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "title": "Survey\n\n" + CLEAN,
+    "export details": "Exported,today\nRows,four\n\n" + CLEAN,
+    "empty rows": CLEAN.replace("Cy", "\n,,\n  \nCy") + ",,\n\n",
+    "closing separators": CLEAN.replace("\n", ",\n"),
+    "totals": CLEAN + "Total,7,1263\n",
+    "remark": CLEAN + "\nSource: our survey\n",
+    "quoted comma": CLEAN.replace("Bo", '"Congo, Rep."'),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "currency": CLEAN.replace("1200", "$1200").replace("56", "$56").replace(",7", ",$7"),
+    **{f"missing as {na}": CLEAN.replace(",\n", f",{na}\n") for na in ("NA", "n/a ", ".", "?")},
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(saved, form):
+    frame = read_table(saved(SAME[form]))
+    assert list(frame) == ["größe", "y"]
+    assert_array_equal(frame, VALUES)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_usual_encodings_need_no_option(saved, encoding):
+    assert_array_equal(read_table(saved(CLEAN, encoding=encoding), "GRÖSSE,Y"), VALUES)
+
+
+def test_another_encoding_can_be_named(saved):
+    path = saved("рост,вес\n1,5\n3,4\n", encoding="cp1251")
+    assert list(read_table(path, encoding="cp1251")) == ["рост", "вес"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "mend", "last_column"),
+    [
+        ('x,y\n1,"1,234"\n2,"5,678"\n', "--decimal", {"decimal": "."}, [1234, 5678]),
+        ("x;y\n1;1,234\n2;5,678\n", "--decimal", {"decimal": ","}, [1.234, 5.678]),
+        ("x;y\n1;1.234\n2;987\n", "--decimal", {"decimal": ","}, [1234, 987]),
+        ("x,y\n1,5\n2,oops\n3,7\n", "'oops' in data row 2 .row 3", {"na": "oops"}, [5, np.nan, 7]),
+        ("x,y\n1,5\n2,inf\n3,7\n", "--na=inf", {"na": "inf"}, [5, np.nan, 7]),
+        ("3,2,red,blue\n3,1,2,4\n5,6,7,8\n", "--skip 1", {"skip": 1}, [4, 8]),
+        ("x,y\ncm,kg\n1,5\n2,6\n", "--header 1-2", {"header": "1-2"}, [5, 6]),
+        ("0,1\n0.3,0.2\n0.1,0.4\n", "--header 1", {"header": 1}, [0.2, 0.4]),
+        ("city,2019,2020\nA,5,9\nB,7,3\n", "--header 1", {"header": 1}, [9, 3]),
+        ("x\n1,5\n2,25\n", "Row 1", {"sep": ";"}, [1.5, 2.25]),
+        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", "Row 3 has 2 cells", {"ragged": True}, [3, np.nan, 8]),
+        ("x y z\n1 2 3\n4   5\n6 7 8\n", "Row 3 has 2 cells", {"rows": "1,3"}, [3, 8]),
+        ("x,y\n1,5\n2,1,234\n3,7\n", "Row 3 has 3 cells", {"rows": "1,3", "columns": "y"}, [5, 7]),
+        ("x,y\n1,5\n2,1\n3,7\n4,2\n10,15\n", "--rows 1-4", {"rows": "1-4"}, [5, 1, 7, 2]),
+    ],
+)
+def test_an_ambiguous_file_gets_a_message_whose_option_mends_it(
+    saved, text, message, mend, last_column
+):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(text))
+    assert_array_equal(read_table(saved(text), **mend).iloc[:, -1], last_column)
+
+
+@pytest.mark.parametrize(("row", "message"), [("1,oops", "data row 501"), ("1,2,3", "line 502")])
+def test_a_fault_far_below_the_first_rows_is_found(saved, row, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved("x,y\n" + "1,2\n" * 500 + row))
+
+
+def test_a_stray_word_in_another_column_does_no_harm(saved):
+    assert read_table(saved("x,y\n1,5\n2,oops\n3,7\n"), "x").x.tolist() == [1, 2, 3]
+
+
+def test_a_file_without_names_keeps_its_first_row(saved):
+    frame = read_table(saved("3.5,1\n2,7\n4,5\n"))
+    assert frame.to_dict("list") == {"1": [3.5, 2, 4], "2": [1, 7, 5]}
+
+
+def test_text_and_row_names_are_left_out_and_named(saved):
+    frame = read_table(saved("rownames,kind,x\n1,a,5\n2,a,3\n3,b,4\n"))
+    assert list(frame) == ["x"]
+    assert frame.attrs["notes"] == [
+        "Left out as row names: 'rownames'.",
+        "Left out as text: 'kind'.",
+    ]
+
+
+def test_numbered_and_repeated_names_stay_apart(saved):
+    values = np.random.default_rng(0).normal(size=(4, 13))
+    rows = [[*range(12), 0], *values.tolist()]
+    path = saved("\n".join(",".join(map(str, row)) for row in rows))
+    assert_array_equal(read_table(path, drop="last"), values[:, :12])
+    assert_array_equal(read_table(path, "3,#3"), values[:, [3, 2]])
+    with pytest.raises(InputError, match="'#1' or '#13'"):
+        read_table(path, "0")
+
+
+def test_names_in_two_rows_are_joined(saved):
+    path = saved("a\ta\tb\tb\nx\ty\tx\ty\n1\t2\t3\t4\n5\t6\t7\t8\n")
+    assert read_table(path, "b x", header="1-2")["b x"].tolist() == [3, 7]
+
+
+def test_transposing_makes_a_numeric_header_a_variable(saved):
+    frame = read_table(saved("time,40,50,60\ng1,0.5,,1\ng2,2,,4\n"), transpose=True)
+    assert list(frame) == ["time", "g1", "g2"]
+    assert_array_equal(frame, [[40, 0.5, 2], [50, np.nan, np.nan], [60, 1, 4]])
+
+
+@pytest.mark.parametrize(
+    ("columns", "names"),
+    [
+        ("A,size, in cm", ["a", "size, in cm"]),
+        ("2-3", ["size, in cm", "c"]),
+        ("c:d-1", ["c", "d-1"]),
+        (["last", "1"], ["d-1", "a"]),
+    ],
+)
+def test_columns_are_chosen_by_name_position_or_range(saved, columns, names):
+    assert list(read_table(saved('a,"size, in cm",c,d-1\n1,2,3,4\n5,6,7,8\n'), columns)) == names
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ({"rows": "1,3-"}, [1, 3, 4]),
+        ({"where": "group=A"}, [1, 3]),
+        ({"where": "group!=a,b"}, [4]),
+        ({"where": ["x>=2", "day<2024-04-01"]}, [2, 3]),
+        ({"where": "x=2.0,4"}, [2, 4]),
+    ],
+)
+def test_rows_are_chosen_by_range_or_value(saved, options, kept):
+    text = "x,group,day\n1,a,2024-01-01\n2,b,2024-02-01\n3,a,2024-03-01\n4,c,2024-04-01\n"
+    assert read_table(saved(text), **options).x.tolist() == kept
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"columns": "grose"}, "Did you mean 'größe'"),
+        ({"columns": "name"}, "holds text"),
+        ({"columns": "7"}, "within 1-3"),
+        ({"rows": "2-9"}, "within 1-4"),
+        ({"where": "name=Anne"}, "Did you mean 'Ann'"),
+        ({"where": "y>2+2"}, "in the form"),
+        ({"where": "y>1e9"}, "No row is left"),
+        ({"encoding": "klingon"}, "unknown"),
+    ],
+)
+def test_a_wrong_choice_is_explained(saved, options, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(CLEAN), **options)
+
+
+def test_long_integers_keep_their_differences(saved):
+    stamps = [2**60, 2**60 + 1, 2**60 + 3]
+    frame = read_table(saved("a,b\n{0},{0}\n{1},\n{2},{2}\n".format(*stamps)))
+    assert frame.a.tolist() == stamps
+    assert_array_equal(frame.b, [0, np.nan, 3])
+
+
+@pytest.mark.parametrize(
+    "layout", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y %H:%M", "%d.%m.%Y", "%d %b %Y"]
+)
+def test_dates_keep_their_meaning(saved, layout):
+    days = pd.to_datetime(["2024-02-01", "2024-03-25", "2025-01-02"])
+    path = saved("day,x\n" + "".join(f"{day:{layout}},1\n" for day in days))
+    assert read_table(path).day.tolist() == days.tolist()
+
+
+def test_dates_that_fit_both_orders_need_the_option(saved):
+    path = saved("day,x\n01/02/2024,1\n03/04/2024,2\n")
+    with pytest.raises(InputError, match="--dates dmy"):
+        read_table(path)
+    assert read_table(path, dates="dmy").day.dt.month.tolist() == [2, 4]
+
+
+@given(
+    st.lists(st.tuples(*[st.floats(-1e300, 1e300)] * 2), min_size=1, max_size=4),
+    st.sampled_from([(",", "."), (";", ","), ("\t", ","), (" ", ".")]),
+)
+def test_floats_are_read_to_the_last_bit(tmp_path_factory, rows, dialect):
+    path = tmp_path_factory.mktemp("floats") / "data.txt"
+    frame = pd.DataFrame([(0.5, 0.25), *rows], columns=["x", "y"])
+    frame.to_csv(path, sep=dialect[0], decimal=dialect[1], index=False)
+    assert_array_equal(read_table(path), frame)
+
+
+def test_a_workbook_is_read_by_sheet_wherever_its_table_stands(tmp_path):
+    frame = pd.DataFrame(VALUES, columns=["x", "y"]).assign(day=pd.date_range("2024", periods=4))
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx", engine="xlsxwriter") as writer:
+        writer.book.add_worksheet("Cover").write(0, 0, "Our survey")
+        frame.to_excel(writer, sheet_name="Data", startrow=2, startcol=1, index=False)
+        writer.sheets["Data"].write(0, 0, "Results")
+    assert (
+        read_table(path, sheet="data").astype(str).equals(frame.astype(str).set_axis(range(1, 5)))
+    )
+    with pytest.raises(InputError, match="--sheet"):
+        read_table(path)
+
+
+@pytest.mark.parametrize("name", ["data.npz", "data.mat", "hdf5.mat"])
+def test_arrays_of_a_file_stand_side_by_side(tmp_path, name):
+    x, y = np.arange(8).reshape(4, 2) * (1 + 2j), np.arange(4.0)
+    path = tmp_path / name
+    if name == "data.npz":
+        np.savez(path, X=x, y=y, rate=100)
+    elif name == "data.mat":
+        scipy.io.savemat(path, {"X": x, "y": y, "rate": 100})
+    else:
+        with h5py.File(path, "w", userblock_size=512) as file:
+            file["X"] = np.rec.fromarrays([x.T.real, x.T.imag], names="real,imag")
+            file["y"] = y[None]
+    assert_array_equal(read_table(path, "X"), x)
+    assert_array_equal(read_table(path, "y").y, y)
+
+
+def test_arrays_of_unequal_length_need_a_choice(tmp_path):
+    np.savez(path := tmp_path / "data.npz", X=np.eye(3, 5), A=np.eye(2))
+    with pytest.raises(InputError, match="--array"):
+        read_table(path)
+    assert_array_equal(read_table(path, sheet="X", transpose=True), np.eye(5, 3))
+
+
+def test_pickled_arrays_are_refused(tmp_path):
+    np.save(path := tmp_path / "data.npy", np.array([{}, {}]))
+    with pytest.raises(InputError, match="never loaded"):
+        read_table(path)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "npy", "npz", "mat"])
+@pytest.mark.parametrize("content", ["", "\0\1\2", "x,y\n"])
+def test_an_empty_or_damaged_file_gets_a_message(saved, suffix, content):
+    with pytest.raises(InputError, match=f"data.{suffix}: It"):
+        read_table(saved(content, f"data.{suffix}"))
+
+
+def test_the_size_limit_counts_unpacked_bytes(tmp_path, saved, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_BYTES", 10_000)
+    np.savez_compressed(packed := tmp_path / "data.npz", x=np.zeros(10_000))
+    for path in packed, saved("1,2\n" * 10_000):
+        with pytest.raises(InputError, match="the limit is"):
+            read_table(path)
+
+
+def test_importing_the_package_leaves_pandas_alone():
+    code = "import sys, depbench.tables; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
