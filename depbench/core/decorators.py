@@ -20,7 +20,8 @@ class DetectorOptions(TypedDict, total=False):
     batch: bool | Function
     prepare: Function
     pvalue: Function
-    pvalue_above: int
+    shortcut: Function
+    explain: Function
     univariate: bool
     complex: bool
     min_n: int
@@ -60,8 +61,11 @@ def detector(function: Function | None = None, /, **options: Any) -> Any:
         what it returned: see `Pairs`.
     pvalue : function
         The detector's own p-value, ``pvalue(x, y)`` on one sample. It may take ``statistic``.
-    pvalue_above : int
-        Above this many rows, tests use the detector's own p-value instead of permutations.
+    shortcut : function
+        ``shortcut(x, y, left, right)``, on prepared variables, returns None or a function of
+        ``(count, rng)`` that draws from the permutation law of the statistic without permuting.
+    explain : function
+        ``explain(x, y)`` returns the `Finding` that a test reports and plots.
     univariate, complex, min_n, max_n
         What the detector can take. For any other limit, raise `NotApplicable`.
     ranks_only : bool
@@ -71,7 +75,7 @@ def detector(function: Function | None = None, /, **options: Any) -> Any:
     waivers : mapping
         The checks of ``depbench check`` that do not apply, each with its reason.
 
-    ``batch``, ``prepare`` and ``pvalue`` receive those of the function's parameters that they name.
+    ``batch``, ``prepare``, ``pvalue`` and ``explain`` receive the parameters that they name.
     """
     if function is None:
         return lambda function: detector(function, **options)

@@ -58,6 +58,17 @@ class Count:
         return int(self.order)
 
 
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """What an independence detector saw in one sample."""
+
+    description: str
+    density: Array | None = None
+    """The joint density over the product of the marginals, on a grid of x's and y's quantiles."""
+    edges: tuple[Array, Array] | None = None
+    """The quantiles, from 0 to 1, that bound the grid's cells."""
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Detector(Component):
     """A detector with its parameters. ``depbench.detector`` makes one and explains the fields."""
@@ -65,7 +76,8 @@ class Detector(Component):
     batch: bool | Callable[..., Any] = False
     prepare: Callable[..., Any] | None = None
     pvalue: Callable[..., Any] | None = None
-    pvalue_above: int | None = None
+    shortcut: Callable[..., Any] | None = None
+    explain: Callable[..., Finding] | None = None
     univariate: bool = False
     complex: bool = False
     min_n: int = 2
@@ -159,9 +171,12 @@ class Detector(Component):
             raise ValueError(f"the detector returned the p-value {pvalue:g}, outside [0, 1]")
         return pvalue
 
+    def finding(self, x: Array, y: Array) -> Finding | None:
+        return self._call(self.explain, x, y) if self.explain else None
+
     @cached_property
     def _arguments(self) -> dict[Callable[..., Any], tuple[str, ...]]:
-        functions = self.function, self.batch, self.prepare, self.pvalue
+        functions = self.function, self.batch, self.prepare, self.pvalue, self.explain
         return {each: argument_names(each) for each in functions if callable(each)}
 
     def _call(self, function: Callable[..., Any], *data: Any, **offered: Any) -> Any:

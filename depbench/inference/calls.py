@@ -62,12 +62,6 @@ def own_pvalue(
     return max(pvalue, float(np.finfo(float).tiny))
 
 
-def prefers_own_pvalue(detector: Detector, n: Any) -> Any:
-    """Whether the detector's own p-value is the default at n rows; n may be an array."""
-    above = detector.pvalue_above if detector.pvalue else None
-    return n > (np.inf if above is None else above)
-
-
 def is_built_in(detector: Detector) -> bool:
     """Our own detectors are known to keep no state, so they may be threaded and cached."""
     return str(getattr(detector.function, "__module__", "")).startswith("depbench.detectors.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
 import numpy as np
 
-from depbench.core.detector import Detector, Pairs
+from depbench.core.detector import Detector, Finding, Pairs
 from depbench.core.errors import NotApplicable, unknown
 from depbench.core.progress import Progress
 from depbench.core.resolve import Entry, detector_for
@@ -40,6 +40,9 @@ class IndependenceResult(Result):
     method: str
     """What made the p-value: permutation, exact, null table, analytic or constant."""
     n_resamples: int
+    finding: str | None
+    """The likeliest form of dependence, if the detector says. Trust it only if p is small."""
+    evidence: Finding | None
     null: Array
     """The statistics that the observed one was compared with; empty if there were none."""
     x: Array
@@ -47,7 +50,7 @@ class IndependenceResult(Result):
     names: tuple[str, str]
 
     title: ClassVar[str] = "Independence test"
-    _for_plots: ClassVar[tuple[str, ...]] = ("null", "x", "y", "names")
+    _for_plots: ClassVar[tuple[str, ...]] = ("evidence", "null", "x", "y", "names")
 
     def plot(self) -> "Figure":
         """The data beside the null distribution."""
@@ -70,7 +73,7 @@ class IndependenceResult(Result):
             "statistic": f"{self.statistic:.6g}",
             "p-value": f"{self.pvalue:.3g}{floor}",
             "method": how[self.method],
-        }
+        } | ({"likeliest form": self.finding} if self.finding else {})
 
 
 def statistic(
@@ -116,8 +119,8 @@ def independence_test(
         The number B of permutations. The p-value is (1 + b) / (1 + B), where b of them score at
         least as high as the data, within rounding.
     method : "auto", "permutation" or "analytic"
-        "analytic" is the detector's own p-value. "auto" permutes, unless there are more rows than
-        the detector's ``pvalue_above``.
+        "analytic" is the detector's own p-value. "auto" permutes, or reads a shared table of
+        permutations where the detector uses ranks alone.
     nan_policy : "raise" or "omit"
         "omit" drops the rows that have a missing value, and counts them.
     rng : int or Generator, optional
@@ -139,7 +142,7 @@ def independence_test(
     null = np.empty(0)
     if is_constant(x) or is_constant(y):
         observed, pvalue, used = 0.0, 1.0, "constant"
-    elif method == "analytic" or (method == "auto" and calls.prefers_own_pvalue(chosen, len(x))):
+    elif method == "analytic":
         observed = chosen.task.read(calls.output(chosen, x, y, generator))
         pvalue, used = calls.own_pvalue(chosen, x, y, observed, generator), "analytic"
     else:
@@ -148,7 +151,10 @@ def independence_test(
         if permutation.near_zero(observed):
             threshold -= permutation.rounding_noise(chosen, x, y)
         pvalue = (1 + int(np.count_nonzero(null >= threshold))) / (1 + len(null))
+    seen = None if used == "constant" else calls.guarded(chosen, chosen.finding, x, y)
     return IndependenceResult(
+        finding=seen.description if seen else None,
+        evidence=seen,
         statistic=observed,
         pvalue=pvalue,
         method=used,

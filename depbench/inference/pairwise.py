@@ -68,15 +68,6 @@ class ColumnPairs:
         self.each(workers, "Rounding", allow_for_noise, chosen[near_zero(observed[chosen])])
         return thresholds
 
-    def own_pvalue(self, i: int) -> float:
-        x, y = self.sample(i)
-        rng = generator(self.detector, self.seed, i)
-        forward = calls.own_pvalue(self.detector, x, y, self.forward[i], rng)
-        if not self.both_ways:
-            return forward
-        backward = calls.own_pvalue(self.detector, y, x, self.backward[i], rng)
-        return min(1.0, 2 * forward, 2 * backward)
-
     def sample(self, i: int) -> Array:
         """x and y of a pair, stacked."""
         a, b = self.a[i], self.b[i]

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -35,6 +35,11 @@ class Permutations:
     right: int = 0
     both_ways: bool = False
     """Take the larger of the statistics of (x, y) and (y, x)."""
+    _shortcut: Callable[[int, np.random.Generator], Array] | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        if self.detector.shortcut and not self.both_ways:
+            self._shortcut = self.detector.shortcut(self.x, self.y, self.left, self.right)
 
     def draw(self, start: int, stop: int, mapper: Mapper = map) -> Array:
         """The statistics numbered from ``start`` up to ``stop``."""
@@ -56,6 +61,8 @@ class Permutations:
 
     @property
     def _piece_size(self) -> int:
+        if self._shortcut:
+            return _UNBATCHED_PIECE
         size = max(1, _PIECE_VALUES // self.n)
         return size if self.detector.batched else min(size, _UNBATCHED_PIECE)
 
@@ -63,6 +70,8 @@ class Permutations:
         return generator(self.detector, self.seed, start + 1)
 
     def _piece(self, start: int, stop: int) -> Array:
+        if self._shortcut:
+            return self._shortcut(stop - start, np.random.default_rng((self.seed, start)))
         orders = np.empty((stop - start, self.n), dtype=np.int64)
         shuffle(orders, self.seed, start)
         return self._score(orders, self._generator(start))

@@ -13,7 +13,6 @@ import scipy
 
 from depbench.core.progress import Progress
 from depbench.core.validation import Array
-from depbench.inference.calls import prefers_own_pvalue
 from depbench.inference.pairwise import ColumnPairs
 from depbench.inference.permutation import Mapper, Permutations, RankPermutations
 from depbench.inference.workers import Workers
@@ -43,8 +42,6 @@ class Sequential:
         self.to_the_end = most is not None
         self.losses, self.draws = np.zeros((2, count), dtype=np.int64)
         self.settled = np.where(pairs.constant, 1.0, np.nan)
-        analytic = np.flatnonzero(prefers_own_pvalue(pairs.detector, pairs.n) & ~pairs.constant)
-        pairs.each(workers, "p-values", self._ask_detector, analytic)
         self.thresholds = pairs.thresholds(workers, self._unfinished())
 
     def run(self) -> tuple[Array, Array]:
@@ -55,9 +52,6 @@ class Sequential:
                 break
             self._round(unfinished[self.draws[unfinished] < target], target)
         return self._pvalues(), unfinished
-
-    def _ask_detector(self, i: int) -> None:
-        self.settled[i] = self.pairs.own_pvalue(i)
 
     def _unfinished(self) -> Array:
         going = (self.losses < LOSSES) & (self.draws < self.most)

@@ -32,13 +32,16 @@ def _panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]
 
 @styled()
 def independence_figure(result: "IndependenceResult") -> Figure:
-    """The data, beside the null distribution if the test drew one."""
-    figure, (data, *rest) = _panels(*((2, 7.2, 3.1) if len(result.null) else (1, 4.2, 3.1)))
-    _scatter(data, result)
+    """The data, beside where the dependence lies and the null distribution, if those are known."""
+    located = result.evidence is not None and result.evidence.density is not None
+    drawers = (
+        [_scatter] + [_relative_density] * located + [_null_distribution] * bool(len(result.null))
+    )
+    figure, panels = _panels(len(drawers), 1 + 3.1 * len(drawers), 3.1)
     verdict = f"{result.detector} = {result.statistic:.3g}, p = {result.pvalue:.3g}"
-    figure.suptitle(verdict)
-    for null in rest:
-        _null_distribution(null, result)
+    figure.suptitle(verdict + (f"\nlikeliest form: {result.finding}" if result.finding else ""))
+    for draw, axes in zip(drawers, panels, strict=True):
+        draw(axes, result)
     return figure
 
 
@@ -113,6 +116,17 @@ def _scatter(axes: Axes, result: "IndependenceResult") -> None:
         label(name + column + ", real part" * np.iscomplexobj(view))
     shown = f"{len(rows):,} of " if len(rows) < result.n else ""
     axes.set_title(f"{shown}{result.n:,} rows")
+
+
+def _relative_density(axes: Axes, result: "IndependenceResult") -> None:
+    seen: Any = result.evidence
+    # A fixed least range keeps the noise of an independent sample pale.
+    reach = np.clip(np.abs(seen.density - 1).max(), 0.5 if result.pvalue > 0.05 else 1e-3, 1)
+    limits = {"vmin": 1 - reach, "vmax": 1 + reach}
+    mesh = axes.pcolormesh(*seen.edges, seen.density.T, cmap="RdBu_r", rasterized=True, **limits)
+    axes.figure.colorbar(mesh, extend="max").set_label("rows, over those expected")
+    axes.set(xlabel="quantile of x", ylabel="quantile of y", title="Where it lies")
+    axes.grid(False)
 
 
 def _null_distribution(axes: Axes, result: "IndependenceResult") -> None:

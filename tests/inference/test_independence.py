@@ -127,10 +127,9 @@ def test_a_table_is_not_kept_for_a_function_that_may_have_changed(base):
     assert db.independence_test(*base, changing, rng=0).pvalue == 1
 
 
-def test_the_detectors_own_p_value_is_used_on_request_or_on_large_samples(base, covariance):
-    own = make_detector(covariance, pvalue=lambda x, y: 0.25, pvalue_above=99)
+def test_the_detectors_own_p_value_is_used_on_request_only(base, covariance):
+    own = make_detector(covariance, pvalue=lambda x, y: 0.25)
     x, y = base
-    assert db.independence_test(x, y, own).to_dict()["pvalue"] == 0.25
     assert db.independence_test(x, y, own, method="permutation").method == "permutation"
     assert db.independence_test(x[1:], y[1:], own).method == "permutation"
     assert db.independence_test(x[1:], y[1:], own, method="analytic").pvalue == 0.25

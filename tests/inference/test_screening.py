@@ -194,12 +194,6 @@ def test_arrays_and_mappings_are_tables_too(frame):
         assert np.array_equal(db.screen(table, "dcor", rng=0).pvalue, expected, equal_nan=True)
 
 
-def test_large_samples_use_the_detectors_own_p_value(frame, covariance):
-    own = make_detector(covariance, pvalue=lambda x, y: 0.123, pvalue_above=29)
-    screened = db.screen(frame, own, rng=0)
-    assert np.array_equal(upper(screened.pvalue) == 0.123, upper(screened.n) == 30)
-
-
 def test_a_users_function_stays_on_one_thread(frame):
     threads = set()
     db.screen(frame, lambda x, y: threads.add(threading.get_ident()) or 1.0, n_resamples=9)

@@ -1,0 +1,1 @@
+"""The mathematics of accit: features of one column, of several, and the evidence in them."""

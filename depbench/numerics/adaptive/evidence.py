@@ -1,0 +1,211 @@
+"""The evidence of dependence in the correlations between two columns' features."""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from depbench.numerics.adaptive.features import FEATURES, LEVELS, RANKS, SCORE, VALUES, Features
+from depbench.numerics.jit import kernel
+from depbench.numerics.scaling import Array
+
+
+class Block(NamedTuple):
+    """The hypothesis that these features of x are correlated with those of y."""
+
+    x: range
+    y: range
+    weight: float
+    description: str
+
+
+_BEND = "{y} bends with {x}, or the spread of {x} follows {y}"
+_SPREAD = "their spreads are linked"
+_SQUARES = {3: 0.015, 4: 0.015, 6: 0.025, 8: 0.05, 12: 0.03, 16: 0.01, 24: 0.004, 32: 0.002}
+_COARSE = 16  # Small samples need no correlation between two features beyond these.
+
+
+@lru_cache(maxsize=1024)
+def prior(n: int) -> "Prior":
+    """The blocks for n rows. Their weights were fitted to simulated shapes, and rounded."""
+
+    def degree(family: int, k: int) -> range:
+        return range(family + k - 1, family + k)
+
+    def cosines(k: int) -> range:
+        return range(RANKS, RANKS + k)
+
+    blocks = [
+        Block(degree(SCORE, 1), degree(SCORE, 1), 0.17, "a monotone trend"),
+        Block(degree(RANKS, 1), degree(RANKS, 1), 0.03, "a monotone trend"),
+        Block(degree(VALUES, 1), degree(VALUES, 1), 0.11, "a linear trend"),
+        Block(degree(VALUES, 2), degree(VALUES, 1), 0.07, _BEND),
+        Block(degree(RANKS, 2), degree(RANKS, 1), 0.01, _BEND),
+        Block(degree(VALUES, 2), degree(VALUES, 2), 0.12, _SPREAD),
+        Block(degree(RANKS, 2), degree(RANKS, 2), 0.025, _SPREAD),
+    ]
+    for k in (4, 8, 12, 16, 24, 32):
+        blocks.append(Block(cosines(k), cosines(1), 0.017, "{y} rises and falls with {x}"))
+    for k in (8, 16, 32):
+        blocks.append(Block(cosines(k), cosines(2), 0.006, "the law of {y} changes along {x}"))
+    for k, weight in _SQUARES.items():
+        if k <= 12 or k * k <= n:
+            blocks.append(Block(cosines(k), cosines(k), weight, "a pattern in the plane"))
+    blocks = with_mirrors(blocks)
+    bounds = np.array([(each.x.start, each.x.stop, each.y.start, each.y.stop) for each in blocks])
+    return Prior(blocks, bounds, np.log([each.weight for each in blocks]))
+
+
+class Prior(NamedTuple):
+    blocks: list[Block]
+    bounds: Array
+    log_weights: Array
+
+
+def with_mirrors(blocks: list[Any]) -> list[Any]:
+    """Add each lopsided block with x and y exchanged, and make the weights sum to 1."""
+    mirrors = [
+        each._replace(x=each.y, y=each.x, description=each.description.format(x="{y}", y="{x}"))
+        for each in blocks
+        if each.x != each.y
+    ]
+    total = sum(each.weight for each in blocks + mirrors)
+    return [each._replace(weight=each.weight / total) for each in blocks + mirrors]
+
+
+def evidence(x: Features, y: Features, left: Array, right: Array, orders: Array) -> Array:
+    """For each pair, as `Pairs` gives them: ln(1 + the prior's mean Bayes factor)."""
+    views = x.levels, x.bases, x.alive, y.levels, y.bases, y.alive
+    return _score_pairs(*views, left, right, orders, *prior(x.levels.shape[1])[1:])
+
+
+def terms(x: Features, y: Features, left: int, right: int, table: Array) -> tuple[Array, Array]:
+    """From counts over two columns' levels: their features' correlations, and each block's term.
+
+    A term is the log of a block's weight times its Bayes factor.
+    """
+    n, (rows, columns) = x.levels.shape[1], table.shape
+    matrix = x.bases[left, :rows].T @ table @ y.bases[right, :columns] / n
+    _, bounds, log_weights = prior(n)
+    laws, found = np.empty((len(bounds), 3)), np.empty(len(bounds))
+    _fill_laws(x.alive[left], y.alive[right], n, bounds, log_weights, laws)
+    _fill_terms(matrix, bounds, laws, found)
+    return matrix, found
+
+
+@kernel
+def law(first: float, second: float, n: int) -> tuple[float, float, float]:
+    """The constants of the Bayes factor of a block with this many features on each side.
+
+    It is that of regressing the fewer features on the more, under Zellner's prior with g set to the
+    signal that such a block could just detect. See `log_bayes_factor`.
+    """
+    fewer, free = min(first, second), 1 - max(first, second) / (n - 1)
+    if fewer == 0 or free <= 0:  # The fit is the same for every order of the rows.
+        return 0.0, 0.0, -np.inf
+    entries = first * second
+    g = (4 + 2.5 * math.sqrt(2 * entries / max(free, 0.05))) / entries
+    return g / (1 + g) / fewer, (n - 1) * fewer / 2, -entries * math.log1p(g) / 2
+
+
+@kernel
+def log_bayes_factor(squares: Any, slope: float, power: float, offset: float) -> Any:
+    """Given a block's sum of squared correlations, and its `law`."""
+    return offset - power * np.log1p(-slope * squares)
+
+
+@kernel
+def pooled(logs: Array) -> float:
+    """ln(1 + the sum of exp(logs)), so that no evidence at all is 0."""
+    largest, total = 0.0, 0.0
+    for each in logs:
+        largest = max(largest, each)
+    for each in logs:
+        total += math.exp(each - largest)
+    return largest + math.log1p(total + math.expm1(-largest))
+
+
+@kernel
+def _fill_laws(
+    x_alive: Array, y_alive: Array, n: int, bounds: Array, log_weights: Array, laws: Array
+) -> None:
+    for b in range(len(bounds)):
+        first = float(x_alive[bounds[b, 1]] - x_alive[bounds[b, 0]])
+        second = float(y_alive[bounds[b, 3]] - y_alive[bounds[b, 2]])
+        laws[b, 0], laws[b, 1], offset = law(first, second, n)
+        laws[b, 2] = offset + log_weights[b]
+
+
+@kernel
+def _fill_terms(matrix: Array, bounds: Array, laws: Array, out: Array) -> None:
+    for b in range(len(bounds)):
+        squares = 0.0
+        for i in range(np.uint64(bounds[b, 0]), np.uint64(bounds[b, 1])):
+            row = 0.0
+            for j in range(np.uint64(bounds[b, 2]), np.uint64(bounds[b, 3])):
+                row += matrix[i, j] * matrix[i, j]
+            squares += row
+        out[b] = log_bayes_factor(squares, laws[b, 0], laws[b, 1], laws[b, 2])
+
+
+@kernel
+def _score_pairs(
+    x_levels: Array,
+    x_bases: Array,
+    x_alive: Array,
+    y_levels: Array,
+    y_bases: Array,
+    y_alive: Array,
+    left: Array,
+    right: Array,
+    orders: Array,
+    bounds: Array,
+    log_weights: Array,
+) -> Array:
+    """The correlations are products of one side's basis with the other's sums over its levels.
+
+    Only those that the blocks read are formed: a leading square, and the first two cosines of
+    each side against everything.
+    """
+    n, scores = x_levels.shape[1], np.empty(len(left))
+    width = _COARSE if n < _COARSE**2 else FEATURES
+    found, laws = np.empty(len(bounds)), np.empty((len(bounds), 3))
+    x_square, y_square, sums = (
+        np.empty((LEVELS, width)),
+        np.empty((LEVELS, width)),
+        np.empty((LEVELS, width)),
+    )
+    low, strip = np.empty((2, 2, LEVELS)), np.empty((2, FEATURES))
+    square, matrix = np.empty((width, width)), np.empty((FEATURES, FEATURES))
+    for pair in range(len(left)):
+        a, b, order = left[pair], right[pair], orders[pair % len(orders)]
+        if pair == 0 or a != left[pair - 1] or b != right[pair - 1]:
+            _fill_laws(x_alive[a], y_alive[b], n, bounds, log_weights, laws)
+            for level in range(LEVELS):
+                for k in range(width):
+                    x_square[level, k] = x_bases[a, level, k]
+                    y_square[level, k] = y_bases[b, level, k]
+        sums[:] = 0.0
+        low[:] = 0.0
+        for i in range(n):
+            row, column = x_levels[a, i], y_levels[b, np.uint64(order[i])]
+            for k in range(width):
+                sums[row, k] += y_square[column, k]
+            low[0, 0, column] += x_square[row, RANKS]
+            low[0, 1, column] += x_square[row, RANKS + 1]
+        for level in range(LEVELS):
+            low[1, 0, level], low[1, 1, level] = sums[level, RANKS], sums[level, RANKS + 1]
+        for cosine in range(2):
+            np.dot(low[0, cosine], y_bases[b], strip[0])
+            np.dot(low[1, cosine], x_bases[a], strip[1])
+            for k in range(width, FEATURES):
+                matrix[RANKS + cosine, k] = strip[0, k] * (1 / n)
+                matrix[k, RANKS + cosine] = strip[1, k] * (1 / n)
+        np.dot(x_square.T, sums, square)
+        for i in range(width):
+            for k in range(width):
+                matrix[i, k] = square[i, k] * (1 / n)
+        _fill_terms(matrix, bounds, laws, found)
+        scores[pair] = pooled(found)
+    return scores
