@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, zip_longest
 
 import pandas as pd
@@ -23,7 +24,6 @@ from depbench.tables.header import HEAD_ROWS, Rows, find_header
 from depbench.tables.options import SEPARATORS, ReadOptions
 
 _CELLS_JUDGED = 20_000
-_LONG_INTEGER = re.compile(r"[-+]?\d{16,}")
 _TWO_NUMBERS = re.compile(r"\d+\s+-?\d+")
 
 
@@ -66,22 +66,23 @@ def _read(data: bytes, sep: str, options: ReadOptions) -> Grid:
             names = ["", *names]  # R writes no name above its row names.
     width = max(width, len(names or ()))
     decimal = options.decimal or _decimal_mark(body, start, sep)
-    columns = enumerate(zip_longest(*body[:20], fillvalue=""))
-    # As floats, long integers would lose digits wherever a cell is missing.
-    exact = {at: object for at, cells in columns if any(map(_LONG_INTEGER.fullmatch, cells))}
+    read = partial(
+        pd.read_csv,
+        sep=r"\s+" if sep == " " else sep,
+        header=None,
+        names=range(width),
+        skiprows=start,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        decimal=decimal or ".",
+        na_values=MISSING | {*options.na},
+    )
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        cells = pd.read_csv(
-            io.BytesIO(data),
-            sep=r"\s+" if sep == " " else sep,
-            header=None,
-            names=range(width),
-            skiprows=start,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            decimal=decimal or ".",
-            na_values=MISSING | {*options.na},
-            dtype=exact or None,
-        )
+        cells = read(io.BytesIO(data)).copy()  # One block for each type: fast when wide.
+        # Beside a missing cell, long integers have become floats and lost digits.
+        floats = cells.select_dtypes("floating")
+        if len(long := floats.columns[(abs(floats.to_numpy()) >= 2**53).any(axis=0)]):
+            cells = read(io.BytesIO(data), dtype=dict.fromkeys(long, object))
     span = range(start + 1, start + 1 + len(cells))
     grid = Grid(cells.set_axis(span), names, span, decimal, notes=title_notes(titles))
     # pandas pads short and empty rows silently, so count their cells where there may be any.

@@ -1,7 +1,7 @@
 """Finding the column names among the first rows of a sheet or a text file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
@@ -143,7 +143,9 @@ def _stated(head: Rows, header: str, skip: int) -> Header:
     if upper and len(set(upper[0])) == len(upper[0]) and all(upper[0][1:]):
         return Header(list(upper[0]), last)  # The first row tells the columns apart.
     # A group's name stands once, above its first column.
-    groups = [accumulate(row, lambda left, cell: cell or left) for row in upper]
+    groups: list[Iterable[str]] = [
+        accumulate(row, lambda left, cell: cell or left) for row in upper
+    ]
     parts = zip_longest(*groups, lowest, fillvalue="")
     return Header([" ".join(filter(None, each)) for each in parts], last)
 

@@ -163,12 +163,8 @@ def _row_names(table: Table) -> int | None:
 def _transposed(table: Table, header: list[str] | None) -> Table:
     """The row names become the column names, and the old column names the first column."""
     options = table.options
-    numbers = replace(table, options=replace(options, drop=()), notes=[]).numbers()
     # An empty column stays, as a sample without values: dropping it could shift a pairing.
-    empty = table.cells.isna().all()
-    numbers = numbers.reindex(
-        columns=[name for name in table.names if name in numbers or empty[name]]
-    )
+    numbers = replace(table, options=replace(options, drop=()), notes=[]).numbers(keep_empty=True)
     text = [
         name for at, name in enumerate(table.names) if name not in numbers and at != table.label
     ]

@@ -43,7 +43,9 @@ class Table:
     def names(self) -> list[str]:
         return self.cells.columns.tolist()
 
-    def numbers(self, columns: str | Sequence[str] | None = None) -> pd.DataFrame:
+    def numbers(
+        self, columns: str | Sequence[str] | None = None, *, keep_empty: bool = False
+    ) -> pd.DataFrame:
         """The chosen columns, or else all that hold numbers or dates; the rest are noted."""
         with about(self.path, self.notes):
             dropped = find_columns(self.options.drop, self.names)
@@ -58,13 +60,14 @@ class Table:
                 )
             frame = self._finite(frame.drop(columns=text))
             empty = list(frame.columns[frame.isna().all()])
-            if columns and empty:
+            if columns and empty and not keep_empty:
                 raise InputError(f"Column {empty[0]!r} has no values.")
             if len(empty) == frame.shape[1]:
                 raise InputError(
                     f"No column of numbers is left among {listed(self.names)}. "
                     "If those are not its columns, pass --sep, --header or --transpose."
                 )
+        empty = [] if keep_empty else empty
         labels = [] if columns or self.label is None else [self.names[self.label]]
         for kind, names in {"row names": labels, "text": text, "empty": empty}.items():
             if names:

@@ -56,7 +56,7 @@ def command(
     table = open_table(file, reading[0])
     if output and output.expanduser().resolve() == table.path.resolve():
         raise InputError(f"-o {output} would overwrite the data. Choose another name.")
-    frame = table.numbers(columns)
+    frame = table.numbers(columns, keep_empty=True)  # Their pairs are listed as unscored.
     if against is not None:
         target = table.numbers(f"#{table.find(against) + 1}")
         against = target.columns[0]
