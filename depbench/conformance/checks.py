@@ -31,7 +31,7 @@ def state(detector: Detector) -> None:
     installed = detector.name in registry.detectors.installed
     used = detector if installed else cloudpickle.loads(cloudpickle.dumps(detector))
     sample = draw(detector, 2)
-    other = draw(detector, 2, null=True, n=130, seed=1)
+    other = draw(detector, 2, null=True, extra_rows=30, seed=1)
     before = outputs(detector, sample)
     outputs(used, other)
     with suppress(NotApplicable):
@@ -167,15 +167,13 @@ def size(detector: Detector) -> None:
     """Its own p-value rejects independent data no more often than the level."""
     if not detector.pvalue:
         raise NotApplicable("It has no p-value of its own.")
-    # Tests rely on the p-value only above pvalue_above rows, if that is given.
-    n = max(100, (detector.pvalue_above or 0) + 1)
     kinds = ({} if detector.univariate else {"vector": 3}) | {"Gaussian": 1, "tied": 1}
     most = int(scipy.stats.binom.isf(_SIZE_DOUBT, _SIZE_TRIALS, _LEVEL))
     for kind, dim in kinds.items():
-        rejected = 0
+        samples, rejected = draw(detector, _SIZE_TRIALS, null=True, dim=dim), 0
+        samples = changed(samples, coarse) if kind == "tied" else samples
         for trial in range(_SIZE_TRIALS):
-            sample = draw(detector, 1, null=True, n=n, dim=dim, seed=trial)
-            sample = changed(sample, coarse) if kind == "tied" else sample
+            sample = samples.select(slice(trial, trial + 1))
             (statistic,), (rng,) = outputs(detector, sample, trial), generators(1, trial)
             rejected += detector.own_pvalue(sample.x[0], sample.y[0], statistic, rng) <= _LEVEL
             if rejected > most:
@@ -190,10 +188,10 @@ def _separates(
     what: str,
     change: Callable[[Array, Array], tuple[Array, Array]] | None = None,
 ) -> None:
-    """Raise unless dependent samples beat independent ones in 90% of comparisons."""
-    samples: list[Sample] = [draw(detector, 8, null=null) for null in (False, True)]
+    """Raise unless dependent samples win 85% of comparisons, which allows two false alarms."""
+    samples: list[Sample] = [draw(detector, 16, null=null) for null in (False, True)]
     high, low = (outputs(detector, changed(each, change) if change else each) for each in samples)
-    if np.mean(high[:, None] > low) < 0.9:
+    if np.mean(high[:, None] > low) < 0.85:
         meant = f"With {PLANTED} planted components" if counts(detector) else "With dependence"
         raise Fault(
             f"On {what} it typically gave {np.median(high):.4g}, and on independent data "

@@ -9,7 +9,7 @@ from depbench.core.resolve import resolve_scenario
 from depbench.core.scenario import Sample
 from depbench.core.validation import Array, read_only
 
-_EASY_ORDER = "two_channel[dim_x=8,rho=0.95,independent=1,mixing=orthonormal,noise=white]"
+_EASY_ORDER = "two_channel[dim_x=10,rho=0.95,independent=1,mixing=orthonormal,noise=white]"
 PLANTED = 3
 
 
@@ -18,18 +18,19 @@ def draw(
     trials: int,
     *,
     null: bool = False,
-    n: int = 100,
+    extra_rows: int = 0,
     dim: int = 1,
     seed: int = 0,
 ) -> Sample:
     """Plainly dependent samples for the detector's task, or independent ones."""
     if counts(detector):
         scenario = resolve_scenario(_EASY_ORDER).with_params(
-            correlated=0 if null else PLANTED, dim_y=7 + dim
+            correlated=0 if null else PLANTED, dim_y=9 + dim
         )
     else:
         scenario = resolve_scenario("vector.dense[rho=0.95]").with_params(dim=dim)
-    n = min(max(n, detector.min_n), detector.max_n or max(n, detector.min_n))
+    n = max(60 if counts(detector) else 100, detector.min_n) + extra_rows
+    n = min(n, detector.max_n or n)
     rng = np.random.default_rng([seed, null])
     return scenario.with_params(n=n).draw(rng, trials, null=null)
 

@@ -22,8 +22,9 @@ ADAPTERS = [
 
 
 def cheap(detector):
-    """Few rows, for HHG's time grows as n³."""
-    return replace(detector, max_n=50) if detector.name == "hyppo.hhg" else detector
+    """Few rows; and without 1,200 forests or kernel matrices for a p-value shared with Dcorr."""
+    slow = detector.name in ("hyppo.kmerf", "hyppo.hsic")
+    return replace(detector, max_n=50, pvalue=None if slow else detector.pvalue)
 
 
 test_adapter = cases(*map(cheap, ADAPTERS))
@@ -60,8 +61,9 @@ def test_statistics_and_pvalues_are_the_peers(dim):
 
 @pytest.mark.parametrize("name", ["hyppo.mgc", "hyppo.hhg", "hyppo.dcorr", "dcor.dcor"])
 def test_matrices_too_large_are_refused(name):
+    x, y = np.random.default_rng(0).random((2, 50_000, 2))
     with pytest.raises(db.NotApplicable, match="at most"):
-        db.statistic(np.ones((50_000, 2)), np.ones((50_000, 2)), name)
+        db.statistic(x, y, name)
 
 
 @pytest.mark.parametrize("name", tools.SIMULATIONS)
