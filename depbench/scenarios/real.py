@@ -28,18 +28,23 @@ _UNNAMED: Choice = "", None, None
 class _Source:
     """The values that a scenario carries to the workers, which may not see its files."""
 
+    convert: Callable[[Array], Array]
+    """Gives a new array, so that a later edit to the caller's own cannot change a study."""
+    shipped: str
     views: Mapping[Choice, Views] = field(default_factory=dict)
-    shipped: str = ""
+
+    def holding(self, choice: Choice, x: Any, y: Any) -> "_Source":
+        x, y, _ = complete_sample(x, y, "omit")
+        return replace(self, views={**self.views, choice: (self.convert(x), self.convert(y))})
 
     def having(self, choices: list[Choice], folder: Path) -> "_Source":
         """A copy that holds these choices too. Each file is read once."""
-        views = dict(self.views)
-        opened = cache(partial(self._open, folder))
+        source, opened = self, cache(partial(self._open, folder))
         for file, x, y in choices:
-            if (file, x, y) not in views:
+            if (file, x, y) not in source.views:
                 frames = [opened(file).numbers(_names(each)) for each in (x, y)]
-                views[file, x, y] = complete_sample(frames[0], frames[1], "omit")[:2]
-        return replace(self, views=views)
+                source = source.holding((file, x, y), *frames)
+        return source
 
     def chosen(self, choice: Choice, n: int, pairs: int = 0) -> Views:
         x, y = self.having([choice], Path()).views[choice]
@@ -107,20 +112,21 @@ def _planting(source: _Source) -> Callable[..., Sample]:
         for noise, signal in zip(noises, signals, strict=True):
             mixing = np.linalg.qr(rng.standard_normal((trials, noise.shape[1], len(rho)))).Q
             rows = _rows(rng, trials, len(noise), n)
-            views.append(_unit_columns(noise)[rows] + np.sqrt(snr) * signal @ mixing.mT)
+            views.append(noise[rows] + np.sqrt(snr) * signal @ mixing.mT)
             mixings.append(mixing)
         return Sample(views[0], views[1], Truth(None, int(np.count_nonzero(rho)), *mixings))
 
     return draw
 
 
-_DRAWS = {"independence": _subsampling, "order": _planting}
-
-
 def _unit_columns(view: Array) -> Array:
     centred = view - view[0]  # Makes a constant column exactly 0, whatever its value.
     centred = centred / np.maximum(np.abs(centred).max(axis=0), np.finfo(float).tiny)
     return (centred - centred.mean(axis=0)) / np.maximum(centred.std(axis=0), np.finfo(float).tiny)
+
+
+_DRAWS = {"independence": _subsampling, "order": _planting}
+_CONVERSIONS: dict[str, Callable[..., Array]] = {"independence": np.array, "order": _unit_columns}
 
 
 def _rows(rng: np.random.Generator, trials: int, total: int, n: int) -> Array:
@@ -146,9 +152,19 @@ def _load(source: _Source, scenario: Scenario, folder: Path) -> Scenario:
     return replace(scenario, function=draw, load=partial(_load, source))
 
 
-def _scenario(name: str, task: str, summary: str, source: _Source, **defaults: Any) -> Scenario:
+def _scenario(
+    name: str,
+    task: str,
+    summary: str,
+    shipped: str = "",
+    given: Views | None = None,
+    **defaults: Any,
+) -> Scenario:
     """Of file, x and y, only those named in ``defaults`` are parameters."""
-    made = make_scenario(_DRAWS[task_named(task).name](source), name=name, task=task)
+    source = _Source(_CONVERSIONS[task_named(task).name], shipped)
+    if given:
+        source = source.holding(_UNNAMED, *given)
+    made = make_scenario(_DRAWS[task](source), name=name, task=task)
     made.function.__doc__ = f"{summary}\n\n{made.doc}"
     parameters = {
         key: replace(each, default=defaults.get(key, each.default))
@@ -181,10 +197,7 @@ def table_scenario(
     """
     if data is not None:
         x, y = _columns(data, x), _columns(data, y)
-    first, second, _ = complete_sample(x, y, "omit")
-    # Copies, so that a later edit to the caller's arrays cannot change a study under way.
-    source = _Source({_UNNAMED: (first.copy(), second.copy())})
-    return _scenario(name, task, "Rows of your own data.", source).with_params(**settings)
+    return _scenario(name, task, "Rows of your own data.", given=(x, y)).with_params(**settings)
 
 
 def _columns(frame: Any, names: Any) -> Any:
@@ -199,7 +212,6 @@ table = _scenario(
     "table",
     "independence",
     "Rows of your own table.",
-    _Source(),
     file=REQUIRED,
     x=REQUIRED,
     y=REQUIRED,
@@ -208,7 +220,6 @@ planted = _scenario(
     "table.planted",
     "order",
     "Known components, planted in the noise of your own table.",
-    _Source(),
     file=REQUIRED,
     x=None,
     y=None,
@@ -217,7 +228,7 @@ penguins = _scenario(
     "real.penguins",
     "independence",
     "Bill length and depth of 342 penguins: three clusters.",
-    _Source(shipped="penguins"),
+    shipped="penguins",
     x="bill_length_mm",
     y="bill_depth_mm",
 )
@@ -225,7 +236,7 @@ election = _scenario(
     "real.election",
     "independence",
     "Age and income class of 944 voters: an arch, with ties.",
-    _Source(shipped="election"),
+    shipped="election",
     x="age",
     y="income",
     n=100,
@@ -234,7 +245,7 @@ economy = _scenario(
     "real.economy",
     "independence",
     "Unemployment and inflation over 202 quarters.",
-    _Source(shipped="economy"),
+    shipped="economy",
     x="unemp",
     y="infl",
     n=100,
@@ -243,11 +254,11 @@ planted_election = _scenario(
     "real.planted_election",
     "order",
     "Known components, planted in ten discrete or skewed survey answers.",
-    _Source(shipped="election"),
+    shipped="election",
 )
 planted_economy = _scenario(
     "real.planted_economy",
     "order",
     "Known components, planted in twelve nearly collinear economic series.",
-    _Source(shipped="economy"),
+    shipped="economy",
 )

@@ -77,7 +77,7 @@ def _drawing_from(rng: np.random.Generator, function: FunctionType) -> Callable[
     Seeding the global state and then restoring it would go wrong whenever another thread drew.
     """
     numpy = SimpleNamespace(**vars(np) | {"random": np.random.RandomState(rng.bit_generator)})
-    module = function.__globals__ | {"np": numpy}
+    module: dict[str, Any] = function.__globals__ | {"np": numpy}
     for key, each in function.__globals__.items():
         if isinstance(each, FunctionType) and each.__globals__ is function.__globals__:
             module[key] = FunctionType(each.__code__, module, key, each.__defaults__)
