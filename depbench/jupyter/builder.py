@@ -20,6 +20,7 @@ from depbench.core.tasks import TASKS
 from depbench.harness.study import Location, Study
 from depbench.jupyter import markup, sliders
 from depbench.jupyter.background import Background
+from depbench.jupyter.form import listed
 from depbench.jupyter.live import LivePanel
 from depbench.jupyter.panel import Panel
 from depbench.jupyter.widgets import Canvas, Content, box, button
@@ -52,8 +53,8 @@ class BuilderPanel(Panel):
         self._first = study or Study(*_STARTS["independence"])
         self._jobs, self._store = jobs, store
         self._study: Study | None = None
-        self._scenarios: dict[str, Scenario] = {}
-        """As their controls last left them."""
+        self._edits: dict[str, Mapping[str, Setting]] = {}
+        """Each scenario's settings, as its controls last left them."""
         self._live: LivePanel | None = None
         self._estimates: Background[str] = Background()
         self._previewed = ""
@@ -66,7 +67,7 @@ class BuilderPanel(Panel):
         self._output = box(css="", vertical=True)
         self.widget.children = (
             self._choices,
-            box(self._parameters, self._preview, css="depbench-row"),
+            box(self._parameters, self._preview, css="depbench-row depbench-section"),
             self._problem,
             box(self._settings, self._runner, self._cost, css="depbench-row depbench-footer"),
             self._language,
@@ -77,7 +78,8 @@ class BuilderPanel(Panel):
 
     @property
     def study(self) -> Study:
-        """The study that the controls describe."""
+        """The study that the controls describe, with each detector as it is defined now."""
+        self._refresh()
         if self._study is None:
             raise InputError("The builder holds no valid study; its panel says why.")
         return self._study
@@ -89,7 +91,6 @@ class BuilderPanel(Panel):
             if self._live:
                 self._live.close()
             self._live = LivePanel(study.plan(self._jobs, self._store), then=self._estimate_again)
-            self._live._loop = self._loop  # A click may arrive on another thread's.
             self._live.choose().start(show=False)
             self._output.children = (self._live.widget,)
             return self._live
@@ -140,15 +141,16 @@ class BuilderPanel(Panel):
             tasks = {each.task.name for each in first.scenarios.values()}
             start = first if task in tasks else Study(*_STARTS[task])
             detectors = self._toggles(task, "detectors", registry.detectors, start.detectors)
-            more = form.text(f"{task} more", "More detectors", placeholder="ccit[alpha=[0.1,0.5]]")
+            more = form.text(f"{task} more", "More detectors", placeholder="name[param=[1,2]] …")
             scenarios = self._toggles(task, "scenarios", registry.scenarios, start.scenarios)
         with form.row(self._parameters):
-            if edited := form.pick("edited", "Set up", scenarios.keys()):
-                self._scenarios[edited] = self._edit(edited, scenarios[edited])
+            if edited := form.pick("edited", "Scenario to set up", scenarios.keys()):
+                self._edits[edited] = self._edit(edited, scenarios[edited]).settings
             else:
                 self._previewed = ""
                 self._preview.draw()
-        scenarios = {label: self._scenarios.get(label, each) for label, each in scenarios.items()}
+        for label in scenarios.keys() & self._edits:
+            scenarios[label] = replace(scenarios[label], settings=self._edits[label])
         fields: dict[str, Any] = {"timeout": first.timeout, "description": first.description}
         if not detectors:
             return Study(split(more), scenarios, trials, first.seed, **fields)
@@ -158,15 +160,9 @@ class BuilderPanel(Panel):
     def _toggles(
         self, task: str, kind: str, catalogue: registry.Catalogue[C], given: Mapping[str, C]
     ) -> dict[str, C]:
-        known = catalogue.entries()
-        # The user's own come first, and those of other packages last.
-        names = sorted(known, key=lambda k: (k in catalogue.installed, k.startswith("hyppo"), k))
-        every = {
-            **{k: v for k, v in given.items() if k not in known},
-            **{k: known[k] for k in names},
-        }
-        every |= {k: v for k, v in given.items() if v.settings or k in catalogue.installed}
-        every = {label: each for label, each in every.items() if each.task.name == task}
+        known = listed(catalogue, task)
+        given = {label: each for label, each in given.items() if each.task.name == task}
+        every = {label: each for label, each in given.items() if label not in known} | known | given
         hints = {label: each.summary for label, each in every.items()}
         chosen = self._form.toggles(f"{task} {kind}", kind.title(), list(every), given, hints=hints)
         return {label: every[label] for label in chosen}
@@ -174,7 +170,9 @@ class BuilderPanel(Panel):
     def _edit(self, label: str, scenario: Scenario) -> Scenario:
         """Declare a control for each parameter, and draw a sample where they stand."""
         form, parameters = self._form, scenario.parameters
-        swept = form.toggles(f"{label} swept", "Sweep", list(parameters), scenario.axes)
+        swept = form.toggles(
+            f"{label} swept", f"Sweep in {label}", list(parameters), scenario.axes, bulk=False
+        )
         given = scenario.settings
         held = {k: v.default for k, v in parameters.items()} | {**given}
         held |= default_point(scenario.axes)
@@ -210,7 +208,7 @@ class BuilderPanel(Panel):
     def _show_preview(self, scenario: Scenario) -> None:
         if self._previewed != scenario.selector:
             self._previewed = scenario.selector
-            size = (5.2, 2.7) if scenario.task.needs_true_order else (3.6, 3.0)
+            size = (5.9, 2.8) if scenario.task.needs_true_order else (3.6, 3.0)
             self._preview.draw(lambda: Content(preview(scenario, seed=self._first.seed, size=size)))
 
     def _source(self, language: str) -> Content:

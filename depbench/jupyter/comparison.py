@@ -20,6 +20,7 @@ from depbench.views.selection import (
     axis_values,
     default_axes,
     default_point,
+    scenario_label,
     study_looks,
 )
 from depbench.views.style import INK, MOST_COLOURED
@@ -49,6 +50,7 @@ class ComparisonPanel(Panel):
         super().__init__()
         self._results = results
         self._own = list(own)  # The detectors that are never greyed.
+        self._subject = "", ""  # The view and the scenario that a clicked sample belongs to.
         self._clicked: dict[str, Any] | None = None
         self._canvas, self._sample = Canvas(self._click), Canvas()
         self._tabs, self._controls, self._sample_controls = (
@@ -58,6 +60,7 @@ class ComparisonPanel(Panel):
         footer = box(self._sample_controls, closer, css="depbench-row depbench-footer")
         self._side = box(self._sample, footer, css="depbench-side", vertical=True)
         self._side.layout.display = "none"
+        self._canvas.add_class("depbench-main")
         figures = box(self._canvas, self._side, css="depbench-row")
         self.widget.children = self._tabs, self._controls, self._problem, figures
 
@@ -76,6 +79,8 @@ class ComparisonPanel(Panel):
         held = {k: choices.pop(k) for k in list(choices) if k not in _CHOICES} | (at or {})
         for name in held.keys() - axes:
             raise unknown("axis or control", name, [*axes, *_CHOICES])
+        if (scenario := choices.get("scenario")) is not None:
+            scenario_label(self._results, scenario)
         check_scoring(TASKS.values(), choices.get("score"), choices.get("level", LEVEL))
         if (labels := choices.get("detectors")) is not None:
             choices["detectors"] = [labels] if isinstance(labels, str) else list(labels)
@@ -112,7 +117,8 @@ class ComparisonPanel(Panel):
             else:
                 form.pick("scenario", "Scenario", list(results))
                 make = partial(self._plot, view, scenario, self._options(view, scenario, tested))
-        if self._clicked and self._clicked["scenario"] != scenario and view != "failures":
+        if self._subject != (view, scenario):
+            self._subject = view, scenario
             self._click(None)
         self._canvas.draw(make)
 
@@ -208,6 +214,8 @@ class ComparisonPanel(Panel):
                 "hypothesis", "Sample", dataset["hypothesis"].values.tolist()
             )
             trial = self._form.slide("trial", "Trial", trials)
-        size = (3.3, 3.2) if "statistic" in dataset else None
+        # A scatter plot fits beside the chart; the two spectra of an order sample seldom do.
+        size, room = ((3.3, 3.3), "290px") if "statistic" in dataset else (None, "640px")
+        self._side.layout.flex = f"1 1 {room}"
         options = {"at": point, "trial": trial, "hypothesis": hypothesis, "size": size}
         self._sample.draw(lambda: Content(self._results.plot("sample", scenario, **options)))

@@ -20,6 +20,7 @@ from depbench.inference.permutation import draw_seed
 from depbench.inference.screening import ranked, screen
 from depbench.jupyter import markup
 from depbench.jupyter.background import Background
+from depbench.jupyter.form import listed
 from depbench.jupyter.panel import Panel
 from depbench.jupyter.widgets import Canvas, Content, box
 from depbench.views.chart import LONGEST_LABEL, Chart, Target
@@ -76,6 +77,7 @@ class ExplorerPanel(Panel):
         self._pairs = pd.DataFrame()
         self._verdicts: dict[str, IndependenceResult | Exception | None] = {}
         self._plotted: object = ()
+        self._pictured = False
         self._map, self._list, self._table = (Canvas(self._click) for _ in range(3))
         self._scatter = Canvas()
         self._controls, self._pair_controls = box(css="depbench-row"), box(css="depbench-row")
@@ -136,9 +138,8 @@ class ExplorerPanel(Panel):
 
     def _draw(self) -> None:
         form, usual = self._form, self._usual
-        known = registry.detectors.entries().items()
-        offered = {k: v for k, v in known if v.task.name == INDEPENDENCE.name and not v.oracle}
-        offered = self._named | {k: offered[k] for k in sorted(offered) if k not in self._named}
+        known = listed(registry.detectors, INDEPENDENCE.name)
+        offered = self._named | {k: v for k, v in known.items() if not v.oracle} | self._named
         names = {index: str(name) for index, name in enumerate(self._columns.names)}
         with form.row(self._controls):
             label = form.pick("detector", "Screen with", offered.keys(), usual["detector"])
@@ -168,7 +169,9 @@ class ExplorerPanel(Panel):
         if isinstance(screened, xr.Dataset):
             self._pairs = ranked(screened)
             self._map.draw(partial(self._clickable_map, screened))
-            self._save_picture()
+            if not self._pictured:
+                self._pictured = True
+                self._save_picture()
         else:
             waiting = markup.note(f"Screening with {detector.selector}…")
             self._map.draw(lambda: Content(html=markup.problem(screened) if screened else waiting))

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import ipywidgets
 
+from depbench.core.component import Component
 from depbench.core.errors import unknown
+from depbench.core.registry import Catalogue
 from depbench.jupyter.widgets import Chips, box, close_all
 from depbench.views.style import number, plain
 
+C = TypeVar("C", bound=Component)
 Options = Mapping[Any, str] | Iterable[Any]
 """Values, or a mapping from each value to its label."""
 
@@ -67,13 +70,14 @@ class Form:
         *,
         hints: Mapping[str, str] | None = None,
         colours: Mapping[str, str] | None = None,
+        bulk: bool = True,
     ) -> list[str]:
         labels = self._labels(key, options)
         wished = self.wishes.get(key, default)
         value = [each for each in wished if each in labels]
         if wished and not value:  # They belong to another scenario or task.
             value = [each for each in default if each in labels]
-        self._show(Chips, key, title, _chips(labels, hints or {}, colours or {}), value)
+        self._show(Chips, key, title, _chips(labels, hints or {}, colours or {}), value).bulk = bulk
         return value
 
     def text(self, key: str, title: str, default: str = "", placeholder: str = "") -> str:
@@ -139,6 +143,17 @@ class Form:
             if field.control is change.owner:
                 field.value = change.new
                 self._on_change(key, change.new)
+
+
+def listed(catalogue: Catalogue[C], task: str) -> dict[str, C]:
+    """A task's detectors or scenarios: the user's own, then depbench's, then other packages'."""
+    entries = {k: v for k, v in catalogue.entries().items() if v.task.name == task}
+
+    def place(name: str) -> tuple[bool, bool, str]:
+        ours = getattr(entries[name].function, "__module__", "").startswith("depbench.")
+        return name in catalogue.installed, not ours, name
+
+    return {name: entries[name] for name in sorted(entries, key=place)}
 
 
 def _chips(

@@ -19,6 +19,7 @@ from depbench.views.style import plain
 
 _LEAST_PAUSE = 0.3  # Seconds between redraws.
 _REST = 3  # A redraw is followed by a pause this many times as long, for controls and workers.
+_WARM = 0.02
 _MOST_NAMED = 4
 
 
@@ -114,7 +115,9 @@ class LivePanel(ComparisonPanel):
 
     def _progress(self) -> str:
         run = self._run
-        left = "" if run.seconds_left is None else f"{duration(run.seconds_left)} left"
+        # Until the workers have warmed up, the forecast is far too long.
+        seconds = run.seconds_left if run.done > _WARM * run.total else None
+        left = "" if seconds is None else f"{duration(seconds)} left"
         activity = run.activity or ("" if run.done else "starting")
         share = f"{100 * run.done // max(run.total, 1)}% of {self._work()}"
         return " · ".join(filter(None, (share, left, activity)))

@@ -8,7 +8,7 @@ from typing import Any
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 
 from depbench.cli import studies
-from depbench.cli.commands import run
+from depbench.cli.commands import leaderboard, run
 from depbench.core import registry
 from depbench.core.errors import InputError
 from depbench.core.selectors import parse

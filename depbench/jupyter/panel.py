@@ -4,11 +4,9 @@ Panels draw on the kernel's event loop and never in a thread of their own. matpl
 global, so a thread that drew while a cell ran would restyle that cell's figures.
 """
 
-import asyncio
 import threading
 import time
 from abc import ABC, abstractmethod
-from contextlib import suppress
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -32,9 +30,8 @@ class Panel(ABC):
         self._problem = Canvas()
         # Since ipykernel 7, controls are served by a thread beside the one that runs cells.
         self._lock = threading.RLock()
-        self._shell, self._loop = get_ipython(), None
-        with suppress(RuntimeError):
-            self._loop = asyncio.get_running_loop()
+        self._shell: Any = get_ipython()
+        self._loop: Any = getattr(getattr(self._shell, "kernel", None), "io_loop", None)
         self._following, self._closed = False, False
         self._outputs: dict[int, DisplayHandle] = {}
         self._cell = self._request().get("cellId")
@@ -86,13 +83,13 @@ class Panel(ABC):
         """Poll between cells, until the work ends."""
         if self._loop and not self._following:
             self._following = True
-            self._loop.call_soon_threadsafe(self._tick, self._loop)
+            self._loop.add_callback(self._tick)
 
-    def _tick(self, loop: asyncio.AbstractEventLoop) -> None:
+    def _tick(self) -> None:
         with self._lock:
             self._following = not self._closed and self._poll()
             if self._following:
-                loop.call_later(_TICK, self._tick, loop)
+                self._loop.call_later(_TICK, self._tick)
 
     def _settle(self) -> None:
         """Poll from inside a cell, which holds up the event loop, until the work ends."""

@@ -83,6 +83,8 @@ class Chips(AnyWidget):
     options = traitlets.List(traitlets.Dict()).tag(sync=True)
     """Each has a ``value``, a ``label``, a ``hint`` and a ``colour``."""
     value = traitlets.Any().tag(sync=True)
+    bulk = traitlets.Bool().tag(sync=True)
+    """Whether to offer "all" and "none"."""
 
 
 def box(*children: Any, css: str, vertical: bool = False) -> Any:

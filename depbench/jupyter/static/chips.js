@@ -35,7 +35,7 @@ function render({ model, el }) {
   function build() {
     const options = model.get("options");
     el.replaceChildren(...options.map(chip));
-    if (several() && options.length > 3) {
+    if (model.get("bulk") && options.length > 3) {
       el.append(button("all", "depbench-link", () => choose(options.map((each) => each.value))));
       el.append(button("none", "depbench-link", () => choose([])));
     }

@@ -1,0 +1,74 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+import depbench as db
+from depbench.core import registry
+
+
+@pytest.fixture(scope="module")
+def notebook(chromium, tmp_path_factory):
+    lab = runpy.run_path(str(Path(__file__).with_name("lab.py")))
+    with (
+        lab["serving"](tmp_path_factory.mktemp("lab")) as server,
+        lab["new_notebook"](server, chromium) as opened,
+    ):
+        yield opened
+
+
+@pytest.fixture(autouse=True)
+def own_definitions(monkeypatch):
+    registry.load_plugins()
+    monkeypatch.setattr(registry.detectors, "defined", {})
+
+
+@pytest.fixture(scope="session")
+def results():
+    """Both tasks, an oracle, a skip, and a detector that fails where n is 20."""
+
+    def brittle(x, y):
+        if len(x) == 20:
+            raise ValueError("too <b>few</b> rows")
+        return float(abs(x.T @ y).sum())
+
+    detectors = {"pearson": "pearson", "genie": "genie", "=1+1<i>": brittle, "mdl": "mdl"}
+    scenarios = [
+        "fading[model=[1,2],snr=[0.25,0.5,1,2],n=[20,40]]",
+        "vector.linear[n=30]",
+        "two_channel[n=[40,80],dim_x=8,rho=0.9,independent=1]",
+    ]
+    return db.Study(detectors, scenarios, trials=40).run(jobs=1, progress=False)
+
+
+@pytest.fixture
+def control():
+    """Finds the control with a title; the one without is the detectors' chips."""
+
+    def walk(widget):
+        yield widget
+        for child in getattr(widget, "children", ()):
+            yield from walk(child)
+
+    def find(panel, title):
+        for each in walk(panel.widget):
+            if "depbench-field" in each._dom_classes:
+                *heading, found = each.children
+                if [label.value for label in heading] == [title]:
+                    return found
+        return None
+
+    return find
+
+
+@pytest.fixture
+def html_of():
+    """All the HTML that a widget shows."""
+
+    def html(widget):
+        if widget.layout.display == "none":
+            return ""
+        own = widget.value if type(widget).__name__ == "HTML" else getattr(widget, "html", "")
+        return own + "".join(map(html, getattr(widget, "children", ())))
+
+    return lambda panel: html(panel.widget)

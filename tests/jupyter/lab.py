@@ -1,0 +1,145 @@
+"""Drives a real JupyterLab, for the browser tests and for the benchmark of redraws."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager, suppress
+
+import nbformat
+from playwright.sync_api import expect
+
+PATIENCE = 120  # Seconds for any one condition: a loaded machine may have to compile first.
+KERNEL_IDLE = """() => {
+    const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+    return kernel?.connectionStatus === "connected" && kernel.status === "idle";
+}"""
+
+
+class Notebook:
+    """An open notebook, to which a test adds cells."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def run(self, source):
+        """Run a new cell at the end, and return its locator."""
+        self.command("notebook:insert-cell-below", self.page.locator(".jp-Cell").count() - 1)
+        index = self.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex")
+        cell = self.page.locator(".jp-Cell").nth(index)
+        self.rerun(cell, source)
+        return cell
+
+    def rerun(self, cell, source):
+        index = cell.evaluate("cell => Number(cell.dataset.windowedListIndex)")
+        self.page.evaluate(
+            """([index, source]) => jupyterapp.shell.currentWidget.content.widgets[index]
+                .model.sharedModel.setSource(source)""",
+            [index, source],
+        )
+        self.command("notebook:run-cell", index)
+
+    def command(self, name, index):
+        self.page.evaluate(
+            """([name, index]) => {
+                jupyterapp.shell.currentWidget.content.activeCellIndex = index;
+                jupyterapp.commands.execute(name);
+            }""",
+            [name, index],
+        )
+
+    def shown(self, cell, selector):
+        """Wait for part of a cell's output. A traceback fails at once, with its text."""
+        failure = cell.locator('[data-mime-type="application/vnd.jupyter.stderr"]')
+        cell.locator(selector).or_(failure).first.wait_for()
+        assert not failure.count(), failure.first.inner_text()
+        return cell.locator(selector)
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, "the condition never held"
+            self.page.wait_for_timeout(100)
+
+    def outputs(self, cell):
+        """What saving the notebook would keep of a cell's outputs."""
+        return cell.evaluate(
+            """cell => jupyterapp.shell.currentWidget.content
+                .widgets[cell.dataset.windowedListIndex].model.outputs.toJSON()"""
+        )
+
+
+@contextmanager
+def serving(home):
+    """A JupyterLab of our own on 127.0.0.1: its folder, and its address up to a file's name."""
+    folders = {name: home / name for name in ("config", "data", "runtime", "work")}
+    for folder in folders.values():
+        folder.mkdir()
+    settings = {
+        "apputils-extension/notification": {"fetchNews": "false"},
+        "notebook-extension/tracker": {"windowingMode": "none"},
+    }
+    for name, values in settings.items():
+        path = folders["config"] / f"lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(values))
+    environment = os.environ | {
+        **{
+            f"JUPYTER_{name.upper()}_DIR": str(folders[name])
+            for name in ("config", "data", "runtime")
+        },
+        "IPYTHONDIR": str(home / "ipython"),
+        "JUPYTER_TOKEN": (token := secrets.token_hex(16)),
+        "DEPBENCH_STORE": str(home / "store"),
+    }
+    arguments = [
+        *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--ServerApp.jpserver_extensions=jupyter_lsp=False",
+    ]
+    with (home / "log").open("w") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *arguments],
+            cwd=folders["work"],
+            env=environment,
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        deadline, port = time.monotonic() + PATIENCE, None
+        while not port:
+            assert server.poll() is None, (home / "log").read_text()
+            assert time.monotonic() < deadline, "JupyterLab did not start"
+            with suppress(StopIteration, ValueError):
+                port = json.loads(next(folders["runtime"].glob("*.json")).read_text())["port"]
+            time.sleep(0.1)
+        yield folders["work"], f"http://127.0.0.1:{port}/lab/tree/{{}}?reset&token={token}"
+    finally:
+        server.terminate()
+        server.wait(PATIENCE)
+
+
+@contextmanager
+def new_notebook(lab, chromium):
+    folder, address = lab
+    name = f"{uuid.uuid4().hex[:8]}.ipynb"
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    cells = [nbformat.v4.new_code_cell("import depbench as db\n%load_ext depbench")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / name)
+    context = chromium.new_context(
+        viewport={"width": 1500, "height": 1300}, permissions=["clipboard-read", "clipboard-write"]
+    )
+    context.set_default_timeout(PATIENCE * 1000)
+    expect.set_options(timeout=PATIENCE * 1000)
+    page = context.new_page()
+    page.goto(address.format(name))
+    page.wait_for_function(KERNEL_IDLE)
+    opened = Notebook(page)
+    opened.command("notebook:run-cell", 0)
+    yield opened
+    context.close()

@@ -1,0 +1,105 @@
+"""Real clicks in a real JupyterLab. The tests share one notebook, each in cells of its own."""
+
+import io
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+CHART = ".depbench-main svg"
+SLOW = """%%depbench -s fading[n=10,snr=[1,2]] --trials 200000 -j 1
+import time
+def {name}(x, y):
+    time.sleep(0.002)
+    return abs(x.T @ y).item()"""
+
+
+def field(cell, title):
+    heading = cell.page.get_by_text(title, exact=True).and_(cell.page.locator(".widget-label"))
+    return cell.locator(".depbench-field").filter(has=heading)
+
+
+def press(cell, text):
+    cell.get_by_role("button", name=text, exact=True).first.click()
+
+
+def test_controls_redraw_and_a_click_shows_a_sample_that_downloads(notebook):
+    cell = notebook.run(
+        "results = db.Study(['pearson', 'spearman'], 'fading[model=[1,2],snr=[0.1,0.3,1,3],n=30]', "
+        "100).run(jobs=1, progress=False)\nresults.panel()"
+    )
+    chart = notebook.shown(cell, CHART)
+    expect(chart).to_contain_text("model = 1")
+    field(cell, "model").locator("select").select_option("2")
+    expect(chart).to_contain_text("model = 2")
+    cell.locator(".depbench-chips").get_by_text("pearson").click()
+    expect(chart).not_to_contain_text("pearson")
+
+    cell.locator("circle[data-click]").nth(1).click()
+    expect(cell.locator(".depbench-side svg")).to_contain_text("model = 2, snr = 0.3")
+    with notebook.page.expect_download() as download:
+        cell.locator(".depbench-side").get_by_role("button", name="CSV").click()
+    assert pd.read_csv(io.BytesIO(download.value.path().read_bytes())).shape == (30, 2)
+
+    for tab, text in {"ROC": "False-alarm rate", "Leaderboard": "Score against time"}.items():
+        press(cell, tab)
+        expect(chart).to_contain_text(text)
+    with notebook.page.expect_download() as download:
+        press(cell, "PDF")
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_a_live_run_fills_in_and_stops_and_its_picture_is_saved(notebook):
+    cell = notebook.run(SLOW.format(name="slow"))
+    chart = notebook.shown(cell, CHART)
+    (before,) = notebook.outputs(cell)
+    notebook.shown(cell, "circle[data-click]")
+    expect(chart).not_to_have_attribute("aria-label", chart.get_attribute("aria-label"))
+    expect(notebook.run("print(6 * 7)")).to_contain_text("42")  # The kernel is free meanwhile.
+    press(cell, "Stop")
+    expect(cell).to_contain_text(re.compile(r"Stopped after [1-9]"))
+    expect(chart).to_contain_text("of 200,000 trials so far")
+    notebook.wait_for(lambda: notebook.outputs(cell) != [before])
+    assert notebook.outputs(cell)[0]["data"]["image/png"] != before["data"]["image/png"]
+
+
+def test_a_cell_run_again_ends_its_old_run_and_recomputes_only_its_detector(notebook):
+    cell = notebook.run(SLOW.format(name="endless"))
+    notebook.shown(cell, "circle[data-click]")
+    expect(notebook.run("old = _; print('held', old._run.finished)")).to_contain_text("held False")
+    source = "%%depbench -d pearson -s fading[n=20] --trials 50 -j 1\ndef mine(x, y): return {}"
+    notebook.rerun(cell, source.format("abs(x.T @ y).item()"))
+    expect(cell).to_contain_text("Computed 200 samples for mine, pearson")
+    expect(notebook.run("print('ended', old._run.finished)")).to_contain_text("ended True")
+    notebook.rerun(cell, source.format("1"))
+    expect(cell).to_contain_text("Computed 100 samples for mine in")
+    # A constant statistic scores the level.
+    expect(cell.locator("[data-tip*='mine: 0.050']")).to_have_count(1)
+
+
+def test_the_builder_previews_copies_and_runs(notebook):
+    cell = notebook.run("db.builder(db.Study('pearson', 'fading[n=20]', 50), jobs=1)")
+    preview = notebook.shown(cell, ".depbench-section svg")
+    expect(preview).to_contain_text("20 rows")
+    field(cell, "n").locator(".noUi-handle").press("ArrowRight")
+    expect(preview).to_contain_text("30 rows")
+    press(cell, "spearman")
+    expect(cell).to_contain_text("200 samples to compute, in about")
+    press(cell, "Copy")
+    expect(cell).to_contain_text("Copied")
+    copied = notebook.page.evaluate("navigator.clipboard.readText()")
+    assert "detectors=['pearson', 'spearman'], scenarios=['fading[n=30]']" in copied
+    press(cell, "Run")
+    expect(cell).to_contain_text("Computed 200 samples")
+
+
+def test_a_click_on_a_pair_shows_its_plot_and_verdicts(notebook):
+    cell = notebook.run(
+        "import numpy as np\nu, w = np.random.default_rng(0).normal(size=(2, 50))\n"
+        "db.explore({'u': u, 'twice': 2 * u, 'noise': w}, 'pearson', detectors=['spearman'], rng=0)"
+    )
+    notebook.shown(cell, "svg[aria-label='twice against u']")
+    expect(cell.get_by_role("row").filter(has_text="spearman")).to_contain_text("dependent")
+    cell.get_by_role("cell", name="noise").first.click()
+    notebook.shown(cell, "svg[aria-label*='noise']")
+    expect(cell.get_by_role("row").filter(has_text="spearman")).to_contain_text("not shown")

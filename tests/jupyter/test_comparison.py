@@ -1,0 +1,139 @@
+import io
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import ipywidgets
+import pandas as pd
+import pytest
+
+import depbench as db
+from depbench.jupyter.summary import count_failures
+
+VIEWS = ["curves", "heat_map", "difference", "distributions", "timing", "leaderboard", "failures"]
+
+
+def tags(html):
+    found, parser = set(), HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: found.add(tag)
+    parser.feed(html)
+    return found
+
+
+@pytest.mark.parametrize("scenario", ["fading", "vector.linear", "two_channel"])
+def test_every_view_draws_for_grids_single_points_and_both_tasks(results, html_of, scenario):
+    panel = results.panel(scenario=scenario)
+    for view in VIEWS + ["roc"] * (scenario != "two_channel"):
+        html = html_of(panel.choose(view=view))
+        assert "<svg" in html, view
+        assert "depbench-error" not in html, view
+        assert not tags(html) & {"b", "i"}, view  # A label and a message hold these as text.
+
+
+def test_the_controls_choose_the_rows_of_the_summary(results, control):
+    panel = results.panel(detectors=["pearson", "genie"])
+    for title, value in {"x axis": "n", "snr": 2, "model": 2, "Level": 0.1}.items():
+        control(panel, title).value = value
+    rows = results.summary(level=0.1).query("snr == 2 and model == 2 and detector != '=1+1<i>'")
+    assert panel.figure.table["score"].tolist() == rows["score"].tolist()
+    assert len(rows) == 4
+
+
+def test_a_choice_outlives_a_scenario_that_lacks_it(results, control):
+    panel = results.panel(score="auc", model=2)
+    control(panel, "Scenario").value = "two_channel"
+    assert control(panel, "Score").value == "exact"
+    assert control(panel, "model") is None
+    control(panel, "Scenario").value = "fading"
+    assert (control(panel, "Score").value, control(panel, "model").value) == ("auc", 2)
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"view": "curve"}, "Did you mean 'curves'"),
+        ({"scenario": "fadin"}, "Did you mean 'fading'"),
+        ({"detectors": ["pearsn"]}, "Did you mean 'pearson'"),
+        ({"modle": 2}, "Did you mean 'model'"),
+        ({"model": 7}, "Choose from: 1, 2"),
+        ({"level": 5}, "strictly between"),
+        ({"view": "leaderboard", "scenario": "fadin"}, "Did you mean 'fading'"),
+    ],
+)
+def test_a_wrong_choice_is_refused(results, choices, message):
+    with pytest.raises(db.InputError, match=message):
+        results.panel(**choices)
+
+
+def test_a_click_shows_the_sample_that_was_scored(results, control):
+    panel = results.panel()
+    click = panel.figure.targets[2].click
+    panel._canvas._handle_custom_msg({"click": click}, [])
+    control(panel, "Trial").value = 7
+    control(panel, "Sample").value = "null"
+    drawn = panel._sample.content.chart.table
+    scored = results["fading"].sel(detector="pearson", trial=7, hypothesis="null", **click["at"])
+    assert abs(drawn["x"].corr(drawn["y"])) == pytest.approx(float(scored["statistic"]))
+
+
+@pytest.mark.parametrize("view", [*VIEWS, "roc"])
+def test_every_view_downloads_in_three_formats(results, view):
+    canvas = results.panel(view)._canvas
+    assert canvas.formats == ["pdf", "svg", "csv"]
+    assert canvas.file("pdf")[1].startswith(b"%PDF")
+    assert b"<svg" in canvas.file("svg")[1]
+    table = pd.read_csv(io.BytesIO(canvas.file("csv")[1]), dtype=str, keep_default_na=False)
+    assert len(table) == len(canvas.content.chart.table) > 0
+    assert not table.map(lambda cell: cell.startswith("=")).any(axis=None)
+
+
+def test_failures_are_counted_and_listed_with_the_skips(results, html_of):
+    # 8 grid points have n = 20, each with 40 trials of two hypotheses.
+    assert count_failures(results) == len(results.failures()) == 640
+    html = html_of(results.panel("failures"))
+    assert "ValueError: too &lt;b&gt;few&lt;/b&gt; rows" in html
+    assert "pearson takes one column on each side" in html
+
+
+def test_results_without_a_finished_trial_say_so(html_of):
+    empty = db.Study(["pearson", "xi"], ["fading[snr=[1,2]]"]).plan().results()
+    panel = empty.panel()
+    for view in [*VIEWS, "roc"]:
+        expected = "No sample has failed" if view == "failures" else "No trial has finished"
+        assert expected in html_of(panel.choose(view=view)), view
+    assert "Provisional: 3,200 samples" in empty._repr_html_()
+
+
+def test_an_error_is_shown_in_words_and_then_cleared(results, html_of, control, monkeypatch):
+    panel = results.panel()
+    with monkeypatch.context() as patch:
+        patch.setattr(db.Results, "plot", lambda *_, **__: 1 / 0)
+        control(panel, "model").value = 2
+    assert "ZeroDivisionError: division by zero" in html_of(panel)
+    assert "<svg" not in html_of(panel)
+    control(panel, "model").value = 1
+    assert "depbench-error" not in html_of(panel)
+
+
+def test_closing_a_panel_frees_its_widgets(results):
+    before = set(ipywidgets.widgets.widget._instances)
+    panel = results.panel()
+    panel.choose(view="heat_map").close()
+    assert set(ipywidgets.widgets.widget._instances) <= before
+
+
+def test_the_summary_ranks_draws_and_keeps_labels_as_text(results):
+    html = results._repr_html_()
+    assert "4 detectors, 3 scenarios, 19 grid points, 40 trials" in html
+    assert {"table", "img"} <= tags(html)
+    assert "i" not in tags(html)
+
+
+def test_only_panels_import_ipywidgets():
+    script = (
+        "import sys, depbench as db, depbench.cli\n"
+        "depbench.cli.application(), db.screen\n"
+        "db.Study('pearson', 'fading').plan().results()._repr_html_()\n"
+        "sys.exit('ipywidgets' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

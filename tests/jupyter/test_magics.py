@@ -1,0 +1,161 @@
+import shlex
+import sys
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+import depbench as db
+from depbench.jupyter.words import split
+
+STUDY = "-d pearson -s fading[n=30, snr=[0.5, 2]] --trials 50 -j 1"
+MINE = "def mine(x, y):\n    return abs(x.T @ y).item() ** {power}"
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.delenv("DEPBENCH_STORE", raising=False)
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it.
+    made = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    made.run_line_magic("load_ext", "depbench")
+    yield made
+    InteractiveShell.clear_instance()
+
+
+@pytest.fixture
+def magic(shell):
+    def call(line, cell=None):
+        if cell is None:
+            return shell.run_line_magic("depbench", line)
+        return shell.run_cell_magic("depbench", line, cell)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("-s f[a=[1, 2], b=(1, 2)] -j 1", ["-s", "f[a=[1, 2], b=(1, 2)]", "-j", "1"]),
+        ("t[x=\"Weight, kg]\", y='a']", ["t[x=\"Weight, kg]\", y='a']"]),
+        ('\'t[x="a b"]\' "f[a=1]"', ['t[x="a b"]', "f[a=1]"]),
+        (r"-o C:\runs\a#1.nc  # it's a comment", ["-o", r"C:\runs\a#1.nc"]),
+    ],
+)
+def test_selectors_survive_the_split(line, words):
+    assert split(line) == words
+
+
+@given(st.lists(st.text('ab =[],$#{}"\\')))
+def test_words_quoted_for_a_shell_are_split_as_it_would(words):
+    assert split(shlex.join(words)) == words
+
+
+def test_run_gives_the_numbers_of_the_python_api(magic, tmp_path):
+    panel = magic(f"run {STUDY} --seed 3 --level 0.1 --wait -o {{name}}$x.nc")
+    study = db.Study("pearson", "fading[n=30,snr=[0.5,2]]", 50, 3)
+    expected = study.run(jobs=1, progress=False).summary(level=0.1)["score"].tolist()
+    assert panel.figure.table["score"].tolist() == expected
+    assert db.load(tmp_path / "{name}$x.nc").summary(level=0.1)["score"].tolist() == expected
+
+
+def test_a_cell_run_again_replaces_its_detector_and_recomputes_only_that(magic, html_of):
+    first = magic(f"{STUDY} --wait", MINE.format(power=1))
+    assert "Computed 400 samples for mine, pearson" in html_of(first)
+    second = magic(f"{STUDY} --wait", MINE.format(power=2))
+    assert "Computed 200 samples for mine in" in html_of(second)
+    old, new = (
+        each.results["fading"]["statistic"].sel(detector="mine") for each in (first, second)
+    )
+    assert new.values == pytest.approx(old.values**2)
+    assert "Nothing to compute" in html_of(magic(STUDY, MINE.format(power=2)))
+
+
+def test_a_cell_may_hold_helpers_a_grid_or_an_order_detector(magic):
+    cell = "def half(k): return k / 2\ndef mine(x, y, *, k=1): return half(k)\ndef _spare(): ..."
+    assert magic(f"-d mine[k=[1,2]] {STUDY}", cell).wait().detectors[:2] == [
+        "mine[k=1]",
+        "mine[k=2]",
+    ]
+    counted = magic("-s two_channel[dim_x=12] --trials 5 --task order", "def five(x, y): return 5")
+    assert counted.wait().summary()["score"].tolist() == [1]
+
+
+def test_a_bare_cell_registers_what_it_decorates(magic, capsys):
+    magic("", "import depbench as db\n@db.detector\ndef one(x, y): return 1\ndef helper(): ...")
+    assert "Registered one." in capsys.readouterr().out
+    magic("list one")
+    assert "your own code" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("line", "cell", "message"),
+    [
+        ("run -d dcorr -s fading", None, "Did you mean 'dcor'"),
+        ("run quick --trails 3", None, "--trials"),
+        ("run -s fading[n=3", None, "bracket is not closed"),
+        (f"run {STUDY} --score exact", None, "Unknown score"),
+        ("rnu", None, "No such command"),
+        ("show", None, "Nothing has been run"),
+        ("show missing.nc", None, "no file"),
+        ("", "x = 1", "defines no detector"),
+        ("", "def dcor(x, y): return 0", "Give yours another"),
+    ],
+)
+def test_a_slip_gets_one_line_and_no_traceback(magic, line, cell, message):
+    with pytest.raises(UsageError, match=message):
+        magic(line, cell)
+
+
+def test_show_and_leaderboard_open_what_exists_and_compute_nothing(magic, shell, tmp_path):
+    assert not magic(f"show {STUDY}").results.summary()["trials"].any()
+    shell.user_ns["mine"] = done = magic(f"run {STUDY} -o r.nc").wait()
+    for source in ("", "mine", "r.nc", STUDY):
+        assert magic(f"show {source}").results.summary().equals(done.summary())
+    assert len(magic("show fading[n=25]").table) == 25
+    for source in ("mine", "r.nc", f"{STUDY} --wait"):
+        assert magic(f"leaderboard {source}").figure.table["rank"].tolist() == [1]
+    with pytest.raises(UsageError, match="finished"):
+        magic("leaderboard mine --trials 9")
+    assert not (tmp_path / "board.html").exists()
+    magic("leaderboard r.nc -o board.html")
+    assert (tmp_path / "board.html").exists()
+
+
+def test_help_and_dry_runs_come_from_the_command_line(magic, capsys):
+    magic("run --help")
+    assert {"--without", "--wait"} <= {*capsys.readouterr().out.split()}
+    assert magic(f"run {STUDY} --dry-run") is None
+    assert "Estimated time" in capsys.readouterr().out
+
+
+def test_a_stopped_run_keeps_what_is_done_and_writes_no_file(magic, html_of, tmp_path):
+    slow = "import time\ndef slow(x, y):\n    time.sleep(0.002)\n    return x[0, 0]"
+    line = "-s fading[n=10] --trials 100000 -j 1"
+    panel = magic(f"{line} -o r.nc", slow)
+    while not panel.results.summary()["trials"].any():
+        time.sleep(0.05)
+    kept = panel.stop().summary()["trials"].item()
+    assert 0 < kept < 100000
+    assert "r.nc was not written" in html_of(panel)
+    assert not (tmp_path / "r.nc").exists()
+    assert magic(f"show -d slow {line}").results.summary()["trials"].item() == kept
+
+
+def test_a_broken_detector_or_executor_is_reported_in_the_panel(magic, html_of):
+    panel = magic(f"{STUDY} --wait", "def mine(x, y): return undefined")
+    assert "The first, of mine: NameError" in html_of(panel)
+    panel = db.live(db.Study("pearson", "fading[n=20]", 5), executor=Closed())
+    with pytest.raises(RuntimeError, match="no more work"):
+        panel.wait()
+    assert "RuntimeError: no more work" in html_of(panel)
+
+
+class Closed:
+    def submit(self, *task):
+        raise RuntimeError("no more work")
