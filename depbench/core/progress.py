@@ -12,12 +12,15 @@ _PLAIN_INTERVAL = 10.0  # Seconds between lines where the output is a log, not a
 class Progress:
     """Shows the share done and the time left, on standard error. Use it as a context manager."""
 
+    muted = False
+    """Set in a study's workers, whose parent has the bar."""
+
     def __init__(
         self, description: str, total: float, *, show: bool = True, delay: float = 1.0
     ) -> None:
         self.description, self.total, self.done = description, total, 0.0
         self._started = time.monotonic()
-        self._next = self._started + delay if show else float("inf")
+        self._next = self._started + delay if show and not self.muted else float("inf")
         self._bar: Any = None
 
     def __enter__(self) -> Self:

@@ -48,7 +48,7 @@ INDEPENDENCE = Task(
     output="statistic",
     read=_read_statistic,
     scores=("power", "auc", "pvalue_size", "pvalue_power"),
-    default_detector="dcor",
+    default_detector="accit",
 )
 ORDER = Task(
     name="order",

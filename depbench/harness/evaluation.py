@@ -10,6 +10,7 @@ from depbench.core import seeds
 from depbench.core.detector import Detector
 from depbench.core.errors import InputError, NotApplicable, describe
 from depbench.core.outcomes import Status, checksum
+from depbench.core.preparation import preparation
 from depbench.core.scenario import Sample, Scenario
 from depbench.core.validation import Array
 from depbench.harness.units import Report, Unit
@@ -96,7 +97,10 @@ class _Batch:
 
     def run(self, trials: Array, slot: int) -> None:
         try:
-            self.report.trials[slot : slot + len(trials)] = self._score(trials)
+            prepared, records = preparation.count, self._score(trials)
+            if preparation.count != prepared:  # The warm-up did not reach it; time them again.
+                records = self._score(trials)
+            self.report.trials[slot : slot + len(trials)] = records
         except (Exception, SystemExit) as error:
             if len(trials) > 1:  # Only the samples at fault should pay for it.
                 for offset in range(len(trials)):

@@ -7,10 +7,13 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from types import FrameType, ModuleType
 from typing import Any
 
 from depbench.core.errors import InputError, describe
+from depbench.core.preparation import preparation
+from depbench.core.progress import Progress
 from depbench.harness.evaluation import Evaluator
 from depbench.harness.origins import is_local
 from depbench.harness.reads import Reads
@@ -27,6 +30,9 @@ class Server:
         self._requests, self._replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
+        Progress.muted = True
+        # Our detectors warn analysts of weaknesses; a study is there to measure those.
+        warnings.filterwarnings("ignore", category=UserWarning, module=r"depbench\.detectors\.")
         self._replying = threading.Lock()
         self._evaluator, self._reads = Evaluator(), Reads()
         self._imports: dict[str, dict[str, ModuleType]] = {}
@@ -84,9 +90,11 @@ class Server:
             self._replies.flush()
 
     def _watch(self, parent: int) -> None:
-        """Tell the parent of imports and compilation, which a timeout must not count."""
+        """Tell the parent of imports, compilation and tables, which a timeout must not count."""
         while sys.platform == "win32" or os.getppid() == parent:
-            if activity := _activity(sys._current_frames().get(threading.main_thread().ident or 0)):
+            frame = sys._current_frames().get(threading.main_thread().ident or 0)
+            if activity := preparation.activity or _activity(frame):
+                preparation.count += 1
                 self._reply(activity)
             time.sleep(_TICK)
         os._exit(0)

@@ -95,6 +95,22 @@ def test_a_slow_import_counts_toward_neither_the_timeout_nor_the_timings(tmp_pat
     assert summary["seconds"][0] < 3.5 / 2  # What it would be with the import counted.
 
 
+def test_a_table_made_for_a_later_sample_is_not_timed(clean):
+    largest, tables = clean.max(), []
+
+    def tabulating(x, y):
+        from depbench.core.preparation import preparation
+
+        if x[0, 0] == largest and not tables:
+            with preparation.of("making a table"):
+                tables.append(time.sleep(2.5))
+        return 0.0
+
+    summary = db.Study([tabulating], [SCENARIO], trials=60, timeout=1.5).run(jobs=1).summary()
+    assert summary["failed"][0] == 0
+    assert summary["seconds"][0] < 2.5 / 120  # What it would be with the table counted.
+
+
 def test_a_detector_may_print(capfd):
     def chatty(x, y):
         print("hello")

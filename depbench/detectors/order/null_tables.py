@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from depbench.core.files import replacing
+from depbench.core.preparation import preparation
 from depbench.core.validation import Array
 from depbench.numerics import eigen, random_matrices, rp_null
 
@@ -52,7 +53,8 @@ def null_tables(law: Law, samples: int, beta: int, advance: Advance) -> Iterator
     for first in range(1, (samples + 1) // 2, _BAND_RANKS):
         band = Band(law, samples, beta, first)
         if (tables := _in_memory.get(band)) is None:
-            tables = [each.astype(np.float64) for each in _read(band) or _build(band, advance)]
+            with preparation.of("making null tables"):
+                tables = [each.astype(np.float64) for each in _read(band) or _build(band, advance)]
             _in_memory[band] = tables
             for oldest in list(_in_memory)[:-_MEMORY_BANDS]:
                 _in_memory.pop(oldest, None)
