@@ -53,19 +53,26 @@ class Roc:
         # quantiles, with the corrections for continuity and skew.
         centre = level * self.null_count + 0.5 + (Z**2 - 1) * (1 - 2 * level) / 6
         spread = Z * np.sqrt(level * (1 - level) * self.null_count)
-        strict, lax = self._power_at_rank(centre - spread), self._power_at_rank(centre + spread)
+        strict, lax = (self._power_at_rank(centre + side * spread, level) for side in (-1, 1))
         return Estimate(
             power,
             np.maximum(power - np.hypot(power - low, power - strict), 0),
             np.minimum(power + np.hypot(high - power, lax - power), 1),
         )
 
-    def _power_at_rank(self, rank: Array) -> Array:
-        """With the threshold at the null's rank-th largest; beyond its ends, anything can be."""
+    def _power_at_rank(self, rank: Array, level: float) -> Array:
+        """With the threshold at the null's rank-th largest.
+
+        Rank 0 lies as far above the largest as that is above the median, provided that there are
+        enough null statistics to expect one beyond the true threshold.
+        """
+        largest = self._descending[..., :1]
+        median = np.take_along_axis(self._descending, self.null_count[..., None] // 2, -1)
+        beyond = (self.dependent > 2 * largest - median).sum(-1) / self.count
         powers = [
             np.select(
                 [each < 1, each > self.null_count],
-                [0, 1],
+                [beyond * (level * self.null_count >= 1), 1],
                 self.power(np.clip(each / np.maximum(self.null_count, 1), 0, 1)),
             )
             for each in (np.floor(rank), np.floor(rank) + 1)

@@ -66,6 +66,12 @@ def test_intervals_cover_the_true_power_and_area(trials, shift, spread):
         assert 0.93 <= np.mean((low <= truth) & (truth <= high)) <= 0.99
 
 
+def test_a_clear_separation_has_a_useful_interval_at_few_trials():
+    null, noise = np.random.default_rng(0).normal(size=(2, 30))
+    wilson = stats.binomtest(30, 30).proportion_ci(method="wilson")
+    assert roc(null, 100 + noise).estimate(0.05).low == pytest.approx(wilson.low)
+
+
 def test_plain_intervals_match_scipy():
     hits, everything = np.arange(40) < 7, np.ones(40, bool)
     wilson = stats.binomtest(7, 40).proportion_ci(method="wilson")

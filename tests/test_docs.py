@@ -1,0 +1,38 @@
+"""The examples in the README and the docs run, and their links lead somewhere."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
+def test_the_python_examples_run_in_order(page, tmp_path):
+    (tmp_path / "page.py").write_text("\n".join(examples(page)), "utf-8")
+    ran = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+
+
+def test_every_link_leads_to_a_file():
+    broken = [
+        (name(page), target)
+        for page in PAGES
+        for target in re.findall(
+            r"\]\((?!https?:)([\w./-]+)(?:#[\w-]*)?\)", page.read_text("utf-8")
+        )
+        if not (page.parent / target).exists()
+    ]
+    assert broken == []
