@@ -80,7 +80,7 @@ def _heat(standing: Standing, rows: list[Row]) -> dict[str, list[Row]]:
     }
     return {
         scenario: [_cell(own[scenario, each["detector"]]) for each in standing.records]
-        for scenario, _ in own
+        for scenario in dict.fromkeys(scenario for scenario, _ in own)
     }
 
 
