@@ -1,0 +1,127 @@
+"""The default order detector: Bayes factors, averaged over the ranks of the two sets."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from depbench.core.decorators import detector
+from depbench.core.detector import Count
+from depbench.core.validation import Array
+from depbench.detectors.order.limits import MIN_ROWS, check_size
+from depbench.numerics.bayes_factor import log_factors
+from depbench.numerics.cca import principal
+from depbench.numerics.reductions import Reduction, in_common_units, reductions
+
+_FURTHER = math.log(0.6)  # Below 1, since a component that is too faint to see also scores below 1.
+_RETHINK = 0.05  # The chance that the next component needs other ranks than those before it.
+_PERMUTATIONS = 99
+_OUTLYING = 0.01  # The share of Gaussian rows that pass for outlying.
+_TIE = 1e-6
+
+
+class Evidence(NamedTuple):
+    """The log Bayes factor for one more component, and the ranks that contribute most to it."""
+
+    log_factor: float
+    ranks: tuple[int, int]
+
+
+class Model(NamedTuple):
+    """What is settled before x and y are compared. Permuting the rows of either changes none."""
+
+    reductions: list[Reduction]
+    samples: int
+    beta: int
+
+    def evidence(self, coherence: Array) -> Iterator[Evidence]:
+        """For a first component, then for a second given the first, and so on."""
+        streams = [
+            log_factors(coherence, each.x, each.y, self.samples, self.beta)
+            for each in self.reductions
+        ]
+        belief = prior = np.array([each.prior for each in self.reductions])
+        while True:
+            logs = np.log(belief) + [next(stream, -math.inf) for stream in streams]
+            best = int(logs.argmax())
+            if logs[best] == -math.inf:
+                return
+            shares = np.exp(logs - logs[best])
+            x, y, _ = self.reductions[best]
+            yield Evidence(logs[best] + math.log(shares.sum()), (len(x), len(y)))
+            belief = (1 - _RETHINK) * shares / shares.sum() + _RETHINK * prior
+
+    def first(self, coherence: Array) -> float:
+        return next(self.evidence(coherence)).log_factor
+
+    @property
+    def gate(self) -> float:
+        """The log factor that independent Gaussian sets exceed less than 4% of the time."""
+        return math.log(3 + 9 / self.samples)
+
+
+@detector(task="order", complex=True, min_n=MIN_ROWS)
+def auto(x: Array, y: Array, *, center: bool = True) -> Count:
+    """Counts while a Bayes factor, averaged over PCA ranks, favours one more component.
+
+    Ours, and the default. It takes wide or tall data, real or circular complex, in any units, and
+    may count every column of the narrower set. The first component must pass a stricter test than
+    the others, so that independent sets give 0 at least 95% of the time, with heavy tails too.
+    Rows must be independent of each other. The answer is deterministic, and costs the two SVDs and
+    about twenty smaller ones; 99 times the latter if it hangs on a few outlying rows.
+    """
+    check_size("auto", x, y)
+    x, y = in_common_units(x, center=center), in_common_units(y, center=center)
+    if not (x.size and y.size):
+        return Count(0)
+    samples, beta = len(x) - center, 1 + (np.iscomplexobj(x) or np.iscomplexobj(y))
+    (x, values_x), (y, values_y) = principal(x), principal(y)
+    model = Model(reductions(values_x[:samples], values_y[:samples], samples), samples, beta)
+    if not model.reductions:
+        return Count(0)
+    x = x[:, : max(len(each.x) for each in model.reductions)]
+    y = y[:, : max(len(each.y) for each in model.reductions)]
+    coherence = x.conj().T @ y
+
+    steps = model.evidence(coherence)
+    first = next(steps)
+    ranks, margins = first.ranks, [_credible(model, first, x, y, coherence) - model.gate]
+    while margins[-1] > 0 and (step := next(steps, None)):
+        margins.append(step.log_factor - _FURTHER)
+        ranks = step.ranks if margins[-1] > 0 else ranks
+    losses = np.append(0, -np.cumsum(margins))
+    correlations = np.linalg.svd(coherence[: ranks[0], : ranks[1]], compute_uv=False)
+    return Count(
+        int(losses.argmin()), ranks=ranks, correlations=correlations.clip(max=1), criterion=losses
+    )
+
+
+def _credible(model: Model, first: Evidence, x: Array, y: Array, coherence: Array) -> float:
+    """The first log factor, or what is left of it if chance meetings of outliers could explain it.
+
+    Where both sets have heavy tails, one row that is extreme in both makes a large correlation.
+    The evidence must survive without such rows, or else beat every one of a few permutations.
+    """
+    if first.log_factor <= model.gate:
+        return first.log_factor
+    p, q = first.ranks
+    met = _outlying(x[:, :p], model.samples) & _outlying(y[:, :q], model.samples)
+    if not met.any():
+        return first.log_factor
+    left = model.first(coherence - x[met].conj().T @ y[met])
+    if left > model.gate:
+        return first.log_factor
+    rng, adjoint = np.random.default_rng(0), x.conj().T
+    chance = (model.first(adjoint @ rng.permutation(y)) for _ in range(_PERMUTATIONS))
+    return left if any(each > first.log_factor - _TIE for each in chance) else first.log_factor
+
+
+def _outlying(basis: Array, samples: int) -> Array:
+    """Which rows have more leverage than Gaussian data would give them."""
+    half = (1 + np.iscomplexobj(basis)) / 2
+    rank = basis.shape[1]
+    limit = scipy.special.betainccinv(half * rank, half * (samples - rank), _OUTLYING)
+    leverages = np.einsum("ij,ij->i", basis.conj(), basis).real
+    return np.asarray(leverages > limit * samples / len(basis))
