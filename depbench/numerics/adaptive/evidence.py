@@ -23,6 +23,7 @@ class Block(NamedTuple):
 _BEND = "{y} bends with {x}, or the spread of {x} follows {y}"
 _SPREAD = "their spreads are linked"
 _SQUARES = {3: 0.015, 4: 0.015, 6: 0.025, 8: 0.05, 12: 0.03, 16: 0.01, 24: 0.004, 32: 0.002}
+_RUN = 12  # Permutations of one pair that share their matrix products.
 _COARSE = 16  # Small samples need no correlation between two features beyond these.
 
 
@@ -110,9 +111,9 @@ def law(first: float, second: float, n: int) -> tuple[float, float, float]:
 
 
 @kernel
-def log_bayes_factor(squares: Any, slope: float, power: float, offset: float) -> Any:
+def log_bayes_factor(squares: float, slope: float, power: float, offset: float) -> float:
     """Given a block's sum of squared correlations, and its `law`."""
-    return offset - power * np.log1p(-slope * squares)
+    return offset - power * math.log(1 - slope * squares)
 
 
 @kernel
@@ -163,49 +164,64 @@ def _score_pairs(
     bounds: Array,
     log_weights: Array,
 ) -> Array:
-    """The correlations are products of one side's basis with the other's sums over its levels.
+    n, scores = x_levels.shape[1], np.empty(len(left))
+    found, laws = np.empty(len(bounds)), np.empty((len(bounds), 3))
+    matrices, start = np.empty((_RUN, FEATURES, FEATURES)), 0
+    while start < len(left):
+        a, b, stop = left[start], right[start], start + 1
+        while stop < min(len(left), start + _RUN) and left[stop] == a and right[stop] == b:
+            stop += 1
+        if start == 0 or a != left[start - 1] or b != right[start - 1]:
+            _fill_laws(x_alive[a], y_alive[b], n, bounds, log_weights, laws)
+        run = matrices[: stop - start]
+        _correlate(x_levels[a], x_bases[a], y_levels[b], y_bases[b], orders, start, run)
+        for pair in range(start, stop):
+            _fill_terms(run[pair - start], bounds, laws, found)
+            scores[pair] = pooled(found)
+        start = stop
+    return scores
+
+
+@kernel
+def _correlate(
+    x_levels: Array,
+    x_basis: Array,
+    y_levels: Array,
+    y_basis: Array,
+    orders: Array,
+    first: int,
+    out: Array,
+) -> None:
+    """The features' correlations for a run of orders: a basis times the other's sums over levels.
 
     Only those that the blocks read are formed: a leading square, and the first two cosines of
     each side against everything.
     """
-    n, scores = x_levels.shape[1], np.empty(len(left))
+    n, count = len(x_levels), len(out)
     width = _COARSE if n < _COARSE**2 else FEATURES
-    found, laws = np.empty(len(bounds)), np.empty((len(bounds), 3))
-    x_square, y_square, sums = (
-        np.empty((LEVELS, width)),
-        np.empty((LEVELS, width)),
-        np.empty((LEVELS, width)),
-    )
-    low, strip = np.empty((2, 2, LEVELS)), np.empty((2, FEATURES))
-    square, matrix = np.empty((width, width)), np.empty((FEATURES, FEATURES))
-    for pair in range(len(left)):
-        a, b, order = left[pair], right[pair], orders[pair % len(orders)]
-        if pair == 0 or a != left[pair - 1] or b != right[pair - 1]:
-            _fill_laws(x_alive[a], y_alive[b], n, bounds, log_weights, laws)
-            for level in range(LEVELS):
-                for k in range(width):
-                    x_square[level, k] = x_bases[a, level, k]
-                    y_square[level, k] = y_bases[b, level, k]
-        sums[:] = 0.0
-        low[:] = 0.0
+    x_coarse, sums = np.empty((width, LEVELS)), np.zeros((LEVELS, count * width))
+    for level in range(LEVELS):
+        for k in range(width):
+            x_coarse[k, level] = x_basis[level, k]
+    x_low, y_low = np.zeros((2 * count, LEVELS)), np.empty((2 * count, LEVELS))
+    for t in range(count):
+        order, start = orders[(first + t) % len(orders)], np.uint64(t * width)
         for i in range(n):
-            row, column = x_levels[a, i], y_levels[b, np.uint64(order[i])]
-            for k in range(width):
-                sums[row, k] += y_square[column, k]
-            low[0, 0, column] += x_square[row, RANKS]
-            low[0, 1, column] += x_square[row, RANKS + 1]
-        for level in range(LEVELS):
-            low[1, 0, level], low[1, 1, level] = sums[level, RANKS], sums[level, RANKS + 1]
+            row, column = x_levels[i], y_levels[np.uint64(order[i])]
+            for k in range(np.uint64(width)):
+                sums[row, start + k] += y_basis[column, k]
+            x_low[2 * t, column] += x_basis[row, RANKS]
+            x_low[2 * t + 1, column] += x_basis[row, RANKS + 1]
         for cosine in range(2):
-            np.dot(low[0, cosine], y_bases[b], strip[0])
-            np.dot(low[1, cosine], x_bases[a], strip[1])
-            for k in range(width, FEATURES):
-                matrix[RANKS + cosine, k] = strip[0, k] * (1 / n)
-                matrix[k, RANKS + cosine] = strip[1, k] * (1 / n)
-        np.dot(x_square.T, sums, square)
+            for level in range(LEVELS):
+                y_low[2 * t + cosine, level] = sums[level, t * width + RANKS + cosine]
+    square, across, down = np.dot(x_coarse, sums), np.dot(x_low, y_basis), np.dot(y_low, x_basis)
+    for t in range(count):
+        start = np.uint64(t * width)
         for i in range(width):
-            for k in range(width):
-                matrix[i, k] = square[i, k] * (1 / n)
-        _fill_terms(matrix, bounds, laws, found)
-        scores[pair] = pooled(found)
-    return scores
+            for k in range(np.uint64(width)):
+                out[t, i, k] = square[i, start + k] * (1 / n)
+        for cosine in range(2):
+            for k in range(width, FEATURES):
+                out[t, RANKS + cosine, k] = across[2 * t + cosine, k] * (1 / n)
+                out[t, k, RANKS + cosine] = down[2 * t + cosine, k] * (1 / n)
