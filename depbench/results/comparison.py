@@ -63,7 +63,9 @@ def compare(datasets: Mapping[str, xr.Dataset], a: str, b: str, level: float) ->
     return Comparison(
         a,
         b,
-        *(float(overall[name]) for name in ("difference", "low", "high")),
+        float(overall["difference"]),
+        float(overall["low"]),
+        float(overall["high"]),
         pd.DataFrame(by_board),
         pd.DataFrame(by_scenario),
         stacked(by_point, used, first=("board", "scenario")),

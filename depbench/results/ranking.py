@@ -94,7 +94,7 @@ def _ranks(board: Board, table: pd.DataFrame) -> dict[str, Any]:
 
 def _gaps(board: Board) -> dict[str, Any]:
     scores, ranked = board.scores.value, ~board.oracle
-    known = board.cells["answered"][board.oracle].any(0)
+    known = board.cells["answered"][board.oracle].sum(0) > 0
     oracle = scores[board.oracle].max(0, initial=0)
     gaps = {"oracle_gap": np.where(ranked, (oracle - scores) @ board.weights(known), np.nan)}
     labels = np.array([*dict.fromkeys(board.scenarios[board.scored])], object)

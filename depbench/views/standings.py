@@ -45,7 +45,7 @@ COLUMNS = (
         "rank",
         "Rank",
         "One more than the number of detectors that are significantly better on the same samples; "
-        "= marks a shared rank.",
+        "= marks a shared rank. One that skipped or failed is beaten by any higher score.",
         lambda row: f"{row['rank']}{'=' * row['shared']}",
     ),
     Column("detector", "Detector", "", _name),

@@ -77,6 +77,13 @@ def test_only_an_added_detector_is_computed(folder, capsys):
     assert all(after[k][v] == before[k][v] for k in before for v in ("score", "low", "high"))
 
 
+def test_a_run_ends_with_the_ranking(folder, capsys):
+    with pytest.raises(SystemExit):
+        main(["run", str(folder / "suite.toml"), "--store", str(folder / "store")])
+    ranking = capsys.readouterr().out.partition("Independence of two variables")[2]
+    assert [line.split()[0] for line in ranking.splitlines()[3:8]] == ["1=", "1=", "1=", "4", "5"]
+
+
 def test_no_file_names_a_local_folder(folder):
     for suffix in ("html", "json", "md"):
         assert folder.name not in (folder / f"board.{suffix}").read_text("utf-8")
