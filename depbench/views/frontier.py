@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import FuncFormatter
 
-from depbench.results.results import Results
 from depbench.results.scores import LEVEL
 from depbench.views.chart import Chart, Size, Target
 from depbench.views.curves import draw_estimates
@@ -14,17 +13,12 @@ from depbench.views.style import GREY, looks, styled
 from depbench.views.units import short_time
 
 
-def frontier(
-    results: Results, board: str, *, level: float = LEVEL, size: Size | None = None
-) -> Chart:
-    """Each ranked detector's mean score against its time, with steps along the frontier."""
-    table = results.leaderboard(level=level)
-    return frontier_chart(table[table["board"] == board], results.detectors, size)
-
-
 @styled()
 def frontier_chart(rows: pd.DataFrame, detectors: list[str], size: Size | None = None) -> Chart:
-    """Of one board's rows. ``detectors`` are the study's, whose order fixes their looks."""
+    """One board's rows of `Results.leaderboard`, with steps along the frontier.
+
+    ``detectors`` are the study's, whose order fixes their looks.
+    """
     chart = Chart(size)
     chart.heading("Score against time", "Below the steps, another detector is faster and better")
     chart.table = ranked = rows[(rows["seconds"] > 0) & ~rows["oracle"]]
