@@ -27,7 +27,7 @@ from depbench.views.chart import LONGEST_LABEL, Chart, Target
 from depbench.views.inference import heat_map, independence_figure
 from depbench.views.style import plain
 
-_JUDGES = ("pearson", "spearman", "dcor", "hsic", "ccit", "xi")
+_JUDGES = ("pearson", "spearman", "dcor", "hsic", "ccit", "xi", "accit")
 _RATES = (0.01, 0.05, 0.1)
 _ALL = -1  # In place of a column's position: screen every pair.
 _MOST_PAIRS = 200
@@ -249,6 +249,8 @@ def _verdict(outcome: IndependenceResult | Exception | None) -> tuple[str, str, 
     if not isinstance(outcome, IndependenceResult):
         return "", "", str(outcome or "testing…")
     verdict = "dependent" if outcome.pvalue <= 0.05 else "not shown"
+    if outcome.finding and outcome.pvalue <= 0.05:
+        verdict += f": {outcome.finding}"
     return f"{outcome.statistic:.3g}", f"{outcome.pvalue:.3g}", verdict
 
 

@@ -11,14 +11,14 @@ from depbench.jupyter.widgets import Content
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
 from depbench.results.scores import skipped
-from depbench.views.chart import SIZE, Chart
+from depbench.views.chart import SIZE, Chart, text_width
 from depbench.views.frontier import frontier_chart
-from depbench.views.heat_map import draw_cells
 from depbench.views.selection import describe_point
 from depbench.views.standings import KEY, standings
-from depbench.views.style import plain, styled
+from depbench.views.style import COLOURS, plain, styled
 
 _MOST_ROWS = 200
+_MOST_BARS = 30
 
 
 def leaderboard(results: Results, table: pd.DataFrame, board: str | None) -> Content:
@@ -85,14 +85,16 @@ def _skips(results: Results) -> str:
 
 @styled()
 def _failure_shares(results: Results, failed: pd.DataFrame) -> Chart:
-    counts = pd.crosstab(failed["scenario"], failed["detector"])
-    run = [
-        (results[label]["status"] != Status.PENDING).sum(results[label]["status"].dims[1:])
-        for label in counts.index
-    ]
-    shares = counts.to_numpy() / [each.reindex(detector=counts.columns) for each in run]
-    chart = Chart((SIZE[0], min(2.0 + 0.22 * len(counts), 12)))
+    shares = {}
+    for (detector, scenario), count in failed.value_counts(["detector", "scenario"]).items():
+        run = results[scenario]["status"].sel(detector=detector) != Status.PENDING
+        shares[f"{plain(detector, 24)} on {plain(scenario, 24)}"] = count / int(run.sum())
+        if len(shares) == _MOST_BARS:
+            break
+    chart = Chart((SIZE[0], 1.1 + 0.22 * len(shares)))
     chart.heading("Failures", f"{len(failed):,} samples")
-    draw_cells(chart, shares, counts.index.tolist(), counts.columns.tolist(), "Share of samples")
+    (axes,) = chart.panels(left=text_width(shares) + 0.25, right=0.25)
+    axes.barh(list(shares), list(shares.values()), 0.7, color=COLOURS[1])
+    axes.set(xlim=(0, 1), ylim=(len(shares) - 0.4, -0.6), xlabel="Share of its samples there")
     chart.table = failed
     return chart
