@@ -19,7 +19,7 @@ SET_ASIDE = {
     *("st.cubic", "st.root", "st.step", "fading.3", "local.subgroup", "checker.waves"),
     *("tails.margins", "tails.outliers", "ties.zeros", "variance.bands", "variance.shared"),
     *("hyppo.exponential", "hyppo.joint_normal", "hyppo.w_shaped", "hyppo.uncorrelated_bernoulli"),
-    *("hyppo.fourth_root", "hyppo.sin_sixteen_pi", "hyppo.two_parabolas", "hyppo.ellipse"),
+    *("hyppo.fourth_root", "hyppo.two_parabolas", "hyppo.ellipse"),
     *("hyppo.diamond", "real.penguins", "real.election", "real.economy"),
     *("vector.dense", "hyppo.w_shaped.5d", "hyppo.spiral.5d", "hyppo.logarithmic.5d"),
 }

@@ -46,6 +46,12 @@ def slow_accit(x, y):
             # Liang et al.'s form of Zellner's Bayes factor, once for each response.
             log = (n - 1 - more) * np.log1p(g) - (n - 1) * np.log1p(g * unexplained)
             logs.append(np.log(block.weight) + fewer * log / 2)
+    for values, features in ((x, second), (y, first)):
+        cosine = np.sqrt(n) * features[:, 3]
+        sums = [cosine[values == v].sum() / np.sqrt(np.sum(values == v)) for v in np.unique(values)]
+        if len(sums) >= 8:
+            z = np.dot(sums[1:], sums[:-1]) / np.sqrt(len(sums) - 1)
+            logs.append(np.log(0.015) + stats.norm.logpdf(z, 3) - stats.norm.logpdf(z))
     return special.logsumexp(logs)
 
 
@@ -102,6 +108,7 @@ def test_random_tables_have_the_law_of_permutations(kind):
         (lambda x: x, "trend"),
         (lambda x: 2 * x**2, "y bends with x"),
         (lambda x: np.cos(7 * np.pi * x), "y rises and falls with x (resolution 16 × 1)"),
+        (lambda x: 3 * np.sin(50 * np.pi * x), "y is alike at neighbouring values of x"),
     ],
 )
 def test_accit_says_what_it_found(shape, words):

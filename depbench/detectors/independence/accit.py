@@ -11,11 +11,10 @@ from depbench.core.detector import Finding, Pairs
 from depbench.core.errors import NotApplicable
 from depbench.core.validation import Array
 from depbench.numerics.adaptive import vectors
-from depbench.numerics.adaptive.evidence import evidence, pooled, prior, terms
-from depbench.numerics.adaptive.features import RANKS, Features, features_of
+from depbench.numerics.adaptive.evidence import evidence, neighbour_terms, pooled, prior, terms
+from depbench.numerics.adaptive.features import RANKS, TABLES_FROM, Features, features_of
 
 _MOST_COLUMNS = 2000
-_TABLES_FROM = 50_000  # Rows from which a table of counts is drawn faster than a permutation.
 _JOINT_SHARE = 0.75
 
 
@@ -57,7 +56,7 @@ def _random_tables(
 ) -> Callable[[int, np.random.Generator], Array] | None:
     """The statistic depends on the counts over levels alone, and Patefield's method draws those."""
     first, second = x.columns, y.columns
-    if first is None or second is None or x.views.shape[1] < _TABLES_FROM:
+    if first is None or second is None or x.views.shape[1] < TABLES_FROM:
         return None
     law = scipy.stats.random_table(_sizes(first, left), _sizes(second, right))
 
@@ -124,6 +123,12 @@ def _explain_pair(
     matrix, found = terms(x, y, left, right, table)
     if np.isneginf(found).all():
         return Finding("none can be told from so few values")
+    finest = neighbour_terms(x, y, left, right, np.arange(n))
+    if max(finest) > found.max():
+        follower, leader = (y_name, x_name) if finest[0] >= finest[1] else (x_name, y_name)
+        return Finding(
+            f"{follower} is alike at neighbouring values of {leader} (finest resolution)"
+        )
     blocks, shrunk = prior(n).blocks, np.zeros_like(matrix)
     for block, share in zip(blocks, scipy.special.softmax(found), strict=True):
         entries = matrix[at := np.ix_(block.x, block.y)]

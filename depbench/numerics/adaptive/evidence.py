@@ -23,6 +23,7 @@ class Block(NamedTuple):
 _BEND = "{y} bends with {x}, or the spread of {x} follows {y}"
 _SPREAD = "their spreads are linked"
 _SQUARES = {3: 0.015, 4: 0.015, 6: 0.025, 8: 0.05, 12: 0.03, 16: 0.01, 24: 0.004, 32: 0.002}
+_NEIGHBOUR_WEIGHT, _NEIGHBOUR_SHIFT, _FEWEST_GROUPS = 0.015, 3.0, 8
 _RUN = 12  # Permutations of one pair that share their matrix products.
 _COARSE = 16  # Small samples need no correlation between two features beyond these.
 
@@ -77,8 +78,7 @@ def with_mirrors(blocks: list[Any]) -> list[Any]:
 
 def evidence(x: Features, y: Features, left: Array, right: Array, orders: Array) -> Array:
     """For each pair, as `Pairs` gives them: ln(1 + the prior's mean Bayes factor)."""
-    views = x.levels, x.bases, x.alive, y.levels, y.bases, y.alive
-    return _score_pairs(*views, left, right, orders, *prior(x.levels.shape[1])[1:])
+    return _score_pairs(x, y, left, right, orders, *prior(x.levels.shape[1])[1:])
 
 
 def terms(x: Features, y: Features, left: int, right: int, table: Array) -> tuple[Array, Array]:
@@ -128,6 +128,43 @@ def pooled(logs: Array) -> float:
 
 
 @kernel
+def neighbour_terms(
+    x: Features, y: Features, left: int, right: int, order: Array
+) -> tuple[float, float]:
+    """The finest resolution: whether y's first cosine is alike at neighbouring values of x.
+
+    And the same with x and y exchanged. These see a function that no fixed number of cosines can.
+    """
+    x_groups, y_groups = x.groups[left], y.groups[right]
+    x_levels, y_levels, x_basis, y_basis = (
+        x.levels[left],
+        y.levels[right],
+        x.bases[left],
+        y.bases[right],
+    )
+    sums = np.zeros((2, len(x_groups)))
+    for i in range(len(x_groups)):
+        row = np.uint64(order[i])
+        sums[0, x_groups[i]] += y_basis[y_levels[row], RANKS]
+        sums[1, y_groups[row]] += x_basis[x_levels[i], RANKS]
+    forward = _serial_term(sums[0], x.scales[left]) if y.alive[right, -1] else -np.inf
+    return forward, _serial_term(sums[1], y.scales[right]) if x.alive[left, -1] else -np.inf
+
+
+@kernel(fastmath={"reassoc"})
+def _serial_term(sums: Array, scales: Array) -> float:
+    """The scaled sums are nearly white noise under independence, so their lag product is normal."""
+    total, neighbours = 0.0, 0
+    for group in range(1, len(sums)):
+        total += sums[group] * scales[group] * sums[group - 1] * scales[group - 1]
+        neighbours += scales[group] > 0
+    if neighbours + 1 < _FEWEST_GROUPS:
+        return -np.inf
+    z = total / math.sqrt(neighbours)
+    return math.log(_NEIGHBOUR_WEIGHT) + _NEIGHBOUR_SHIFT * (z - _NEIGHBOUR_SHIFT / 2)
+
+
+@kernel
 def _fill_laws(
     x_alive: Array, y_alive: Array, n: int, bounds: Array, log_weights: Array, laws: Array
 ) -> None:
@@ -152,31 +189,28 @@ def _fill_terms(matrix: Array, bounds: Array, laws: Array, out: Array) -> None:
 
 @kernel
 def _score_pairs(
-    x_levels: Array,
-    x_bases: Array,
-    x_alive: Array,
-    y_levels: Array,
-    y_bases: Array,
-    y_alive: Array,
+    x: Features,
+    y: Features,
     left: Array,
     right: Array,
     orders: Array,
     bounds: Array,
     log_weights: Array,
 ) -> Array:
-    n, scores = x_levels.shape[1], np.empty(len(left))
-    found, laws = np.empty(len(bounds)), np.empty((len(bounds), 3))
+    n, scores = x.levels.shape[1], np.empty(len(left))
+    found, laws = np.empty(len(bounds) + 2), np.empty((len(bounds), 3))
     matrices, start = np.empty((_RUN, FEATURES, FEATURES)), 0
     while start < len(left):
         a, b, stop = left[start], right[start], start + 1
         while stop < min(len(left), start + _RUN) and left[stop] == a and right[stop] == b:
             stop += 1
         if start == 0 or a != left[start - 1] or b != right[start - 1]:
-            _fill_laws(x_alive[a], y_alive[b], n, bounds, log_weights, laws)
+            _fill_laws(x.alive[a], y.alive[b], n, bounds, log_weights, laws)
         run = matrices[: stop - start]
-        _correlate(x_levels[a], x_bases[a], y_levels[b], y_bases[b], orders, start, run)
+        _correlate(x.levels[a], x.bases[a], y.levels[b], y.bases[b], orders, start, run)
         for pair in range(start, stop):
             _fill_terms(run[pair - start], bounds, laws, found)
+            found[-2], found[-1] = neighbour_terms(x, y, a, b, orders[pair % len(orders)])
             scores[pair] = pooled(found)
         start = stop
     return scores

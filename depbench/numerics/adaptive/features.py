@@ -13,6 +13,8 @@ LEVELS = 2 * COSINES + 1
 # Where each family starts among the features: the values, the normal score, cosines of the ranks.
 VALUES, SCORE, RANKS = 0, 2, 3
 FEATURES = RANKS + COSINES
+TABLES_FROM = 50_000
+"""From this many rows only the levels are used, so that a table of counts holds everything."""
 _BREAKDOWN = 1e-6
 
 
@@ -25,19 +27,28 @@ class Features(NamedTuple):
     """Shape (count, LEVELS, FEATURES). Within a family: mean 0, variance 1, and uncorrelated."""
     alive: Array
     """Shape (count, FEATURES + 1): how many features before each are not 0, as with few levels."""
+    groups: Array
+    """Shape (count, n): each row's place among the distinct values. Empty from TABLES_FROM rows."""
+    scales: Array
+    """The same shape: one over the root of each group's size, and 0 past the last group."""
 
 
 def features_of(columns: Array) -> Features:
     """For an array of shape (count, n)."""
     columns = np.array(columns, dtype=np.float64, order="C")
     count, n = columns.shape
+    fine = count, n if n < TABLES_FROM else 0
     made = Features(
         np.empty((count, n), np.uint8),
         np.zeros((count, LEVELS)),
         np.zeros((count, LEVELS, FEATURES)),
         np.zeros((count, FEATURES + 1), np.int64),
+        np.empty(fine, np.uint16),
+        np.zeros(fine),
     )
-    _fill(columns, np.argsort(columns), *made)
+    orders = np.argsort(columns)
+    _fill(columns, orders, *made[:4])
+    _group(columns, orders, made.groups, made.scales)
     return made
 
 
@@ -75,6 +86,19 @@ def _fill(
             while level < used and bases[c, level, k] == 0:
                 level += 1
             alive[c, k + 1] = alive[c, k] + (level < used)
+
+
+@kernel
+def _group(columns: Array, orders: Array, groups: Array, scales: Array) -> None:
+    for c in range(len(columns)):
+        group = -1
+        for place in range(groups.shape[1]):
+            row = orders[c, place]
+            group += place == 0 or columns[c, row] != columns[c, orders[c, place - 1]]
+            groups[c, row] = group
+            scales[c, group] += 1
+        for each in range(group + 1):
+            scales[c, each] = 1 / math.sqrt(scales[c, each])
 
 
 @kernel
