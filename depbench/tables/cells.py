@@ -1,17 +1,18 @@
 """What a cell means: a number in either notation, a date, a missing value or text."""
 
 import re
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
 from depbench.core.errors import InputError
 
-_NO_VALUE = "na,n/a,n.a.,#n/a,#na,<na>,nan,NaN,-nan,NaT,null,none,missing,,.,..,?,-,--,–,—"
+_NO_VALUE = (
+    "na,n/a,n.a.,#n/a,#na,<na>,nan,NaN,-nan,NaT,null,none,missing,,.,..,?,-,--,–,—,"
+    "#null!,#div/0!,#value!,#num!,#ref!,#nv,#wert!,#zahl!,#valeur!,#nombre!"
+)
 MISSING = frozenset(
     spelling for word in _NO_VALUE.split(",") for spelling in (word, word.upper(), word.title())
 )
@@ -58,8 +59,12 @@ def number(text: str, mark: str = ".") -> int | float | None:
 
 def is_value(text: str) -> bool:
     """Whether a text is a number in some notation, or a date."""
-    bare = text.strip(_UNITS + " ")
-    return any(number(bare, mark) is not None for mark in ".,") or bool(_DATE.fullmatch(text))
+    return any(number(bare(text), mark) is not None for mark in ".,") or bool(_DATE.fullmatch(text))
+
+
+def bare(text: str) -> str:
+    """Without a percent or currency sign, and the space that goes with it."""
+    return text.strip(_UNITS).strip()
 
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
@@ -73,15 +78,6 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
 
 def has_two_readings(text: str) -> bool:
     return len({number(text, mark) for mark in ".,"} - {None}) == 2
-
-
-def ambiguous_number(row: int, text: str) -> BadCell:
-    return BadCell(
-        row,
-        text,
-        f"That may be {number(text, '.')} or {number(text, ',')}. "
-        "Name the decimal mark with --decimal . or --decimal ,",
-    )
 
 
 def parse_column(
@@ -116,7 +112,12 @@ def _numbers(cells: pd.Series, decimal: str | None) -> pd.Series:
     if decimal is None:
         marks = decimal_marks(texts.values())
         if not marks and (key := next((k for k in texts if has_two_readings(texts[k])), None)):
-            raise ambiguous_number((cells == key).idxmax(), texts[key])
+            raise BadCell(
+                (cells == key).idxmax(),
+                key,
+                f"That may be {number(texts[key], '.')} or {number(texts[key], ',')}. "
+                "Name the decimal mark with --decimal . or --decimal ,",
+            )
         decimal = "," if marks == {","} else "."
     known = {key: number(text, decimal) for key, text in texts.items()}
     values = pd.Series([known.get(each, each) for each in cells], cells.index, dtype=object)
@@ -146,6 +147,10 @@ def _dates(texts: pd.Series, order: str | None) -> pd.Series:
         if other.notna().all() and (differ := other != best).any():
             problem = "The day or the month may come first. Pass --dates dmy or --dates mdy."
             raise BadCell(row := differ.idxmax(), texts[row], problem)
+    # A year 65 is read as 2065 and 70 as 1970, which tears a column of birthdays apart.
+    if best.max().year - best.min().year > 60 and not re.search(r"\d{4}", first):
+        problem = "Its century is unclear. Save the years with four digits, or --drop the column."
+        raise BadCell(row := best.idxmax(), texts[row], problem)
     return best
 
 
@@ -154,8 +159,10 @@ def _date_formats(text: str, order: str | None) -> list[str]:
         return ["ISO8601"]
     if not (match := re.match(r"\d+([-/.])\d+\1(\d+)", text)):
         return ["mixed"]  # The month is a word, so no cell can be read in two ways.
-    with warnings.catch_warnings(action="ignore"):
-        clock = (guess_datetime_format(f"2000-01-01{text[match.end() :]}") or "")[8:]
+    clock = re.sub(r"[-+]\d\d:?\d\d$|Z$", "%z", text[match.end() :])
+    clock, twelve_hours = re.subn("(?i)[ap]m", "%p", clock)
+    for code in "%I" if twelve_hours else "%H", "%M", "%S", "%f":
+        clock = re.sub(r"\d+", code, clock, count=1)
     year = "%Y" if len(match[2]) == 4 else "%y"
     orders = {"dmy": ("%d", "%m", year), "mdy": ("%m", "%d", year)}
     order = order or ("dmy" if match[1] == "." else None)

@@ -12,13 +12,7 @@ import pandas as pd
 from bs4.dammit import UnicodeDammit
 
 from depbench.core.errors import InputError
-from depbench.tables.cells import (
-    MISSING,
-    ambiguous_number,
-    decimal_marks,
-    has_two_readings,
-    is_value,
-)
+from depbench.tables.cells import MISSING, bare, decimal_marks, is_value
 from depbench.tables.grid import Grid, title_notes
 from depbench.tables.header import HEAD_ROWS, Rows, find_header
 from depbench.tables.options import SEPARATORS, ReadOptions
@@ -37,9 +31,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
             "It holds NUL bytes, so it is not plain text. Save it as CSV, give it the suffix of "
             "its format (.xlsx, .npy, .npz, .mat), or pass --encoding (such as utf-16-le)."
         )
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    data = text.encode()
+    data = text.replace("\r\n", "\n").replace("\r", "\n").encode()
     del text
     sep = SEPARATORS.get(options.sep or "", options.sep) or _separator(data, options.skip)
     if sep == " ":
@@ -60,12 +52,16 @@ def _read(data: bytes, sep: str, options: ReadOptions) -> Grid:
     if not any(map(any, body)):
         raise InputError("It has no rows of data.")
     width = max(map(len, body))
-    if names and all(len(row) == len(names) + 1 and row[-1] for row in body if any(row)):
-        firsts = [row[0] for row in body if any(row)]
-        if len(set(firsts)) == len(firsts) and sep != ",":
-            names = ["", *names]  # R writes no name above its row names.
+    # R writes no name above its row names. Between commas, only its quotes tell such a row from
+    # one that a decimal comma has split.
+    quoted = next(islice(io.BytesIO(data), start, None)).startswith(b'"')
+    if names and (sep != "," or quoted) and _has_row_names(body, len(names)):
+        names = ["", *names]
     width = max(width, len(names or ()))
-    decimal = options.decimal or _decimal_mark(body, start, sep)
+    judged = body[: _CELLS_JUDGED // width + 1]
+    marks = decimal_marks({bare(cell) for row in judged for cell in row})
+    decimal = options.decimal or (min(marks) if len(marks) == 1 else None)
+    doubts = _may_have_thousands(judged, sep, marks) if not decimal and b"." in data else []
     read = partial(
         pd.read_csv,
         sep=r"\s+" if sep == " " else sep,
@@ -81,8 +77,9 @@ def _read(data: bytes, sep: str, options: ReadOptions) -> Grid:
         cells = read(io.BytesIO(data)).copy()  # One block for each type: fast when wide.
         # Beside a missing cell, long integers have become floats and lost digits.
         floats = cells.select_dtypes("floating")
-        if len(long := floats.columns[(abs(floats.to_numpy()) >= 2**53).any(axis=0)]):
-            cells = read(io.BytesIO(data), dtype=dict.fromkeys(long, object))
+        long = (abs(floats.to_numpy()) >= 2**53).any(axis=0)
+        if len(again := floats.columns[long | floats.columns.isin(doubts)]):
+            cells = read(io.BytesIO(data), dtype=dict.fromkeys(again, object))
     span = range(start + 1, start + 1 + len(cells))
     grid = Grid(cells.set_axis(span), names, span, decimal, notes=title_notes(titles))
     # pandas pads short and empty rows silently, so count their cells where there may be any.
@@ -92,6 +89,16 @@ def _read(data: bytes, sep: str, options: ReadOptions) -> Grid:
         widths = pd.Series([len(row) if "".join(row).strip() else 0 for row in rows], span)
         grid.cells, grid.widths = grid.cells[widths > 0], widths[widths > 0]
     return grid
+
+
+def _has_row_names(body: Rows, named: int) -> bool:
+    """Whether each row has one cell more than the names, and it is the first, not the last."""
+    rows = [row for row in body if any(row)]
+    return (
+        all(len(row) == named + 1 for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+        and 2 * sum(bool(row[-1]) for row in rows) > len(rows)
+    )
 
 
 def _rows(data: bytes, sep: str) -> Iterator[list[str]]:
@@ -126,18 +133,12 @@ def _separator(data: bytes, skip: int) -> str:
     return next(fits, " " if spaced else next(present, "," if commas else "\t"))
 
 
-def _decimal_mark(body: Rows, start: int, sep: str) -> str | None:
-    """The mark that the first rows prove; None leaves it to each column."""
-    body = body[: _CELLS_JUDGED // max(map(len, body)) + 1]
-    marks = decimal_marks({cell for row in body for cell in row})
-    if len(marks) == 1:
-        return marks.pop()
-    # pandas takes any point as decimal, but these files may come from where 1.234 is whole.
-    if sep == ";" or (sep == "\t" and not marks) or "," in marks:
-        for cells in zip_longest(*body, fillvalue=""):
-            doubts = [at for at, cell in enumerate(cells) if has_two_readings(cell)]
-            mixed = sep == ";" or any(map(str.isdigit, cells))
-            if doubts and mixed and "." in cells[doubts[0]] and not decimal_marks(cells):
-                error = ambiguous_number(start + 1 + doubts[0], cells[doubts[0]])
-                raise InputError(f"Row {error.row} has {error.value!r}. {error}")
-    return None
+def _may_have_thousands(rows: Rows, sep: str, marks: set[str]) -> list[int]:
+    """The columns to be judged as text, since pandas takes any point, as in 1.234, for decimal."""
+    if sep not in ";\t" and "," not in marks:
+        return []
+    return [
+        at
+        for at, cells in enumerate(zip_longest(*rows, fillvalue=""))
+        if (sep == ";" or any(map(str.isdigit, cells))) and not decimal_marks(cells)
+    ]

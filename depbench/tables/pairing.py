@@ -9,6 +9,7 @@ import pandas as pd
 from depbench.core.errors import InputError
 from depbench.tables.reading import select_rows
 from depbench.tables.selection import plain
+from depbench.tables.summaries import check_no_summary
 from depbench.tables.table import Table
 
 
@@ -20,6 +21,8 @@ def pair_rows(first: Table, second: Table) -> tuple[Table, Table]:
     elif _pairs_by_position(first, second):
         first, second = _by_position(first, second)
     kept = _chosen_rows(first, second)
+    for table in first, second:
+        check_no_summary(table, kept)
     return replace(first, cells=first.cells.loc[kept]), replace(
         second, cells=second.cells.loc[kept]
     )

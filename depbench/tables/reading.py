@@ -6,7 +6,6 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from depbench.core.errors import InputError
@@ -16,6 +15,7 @@ from depbench.tables.delimited import read_delimited
 from depbench.tables.grid import Grid
 from depbench.tables.options import ReadOptions
 from depbench.tables.selection import rows_in, rows_where
+from depbench.tables.summaries import check_no_summary, drop_footer
 from depbench.tables.table import Table, about, distinct
 from depbench.tables.workbooks import read_workbook
 
@@ -23,13 +23,13 @@ MAX_BYTES = 10**9
 _ARRAYS = (".npy", ".npz", ".mat")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _LABEL = re.compile(r"#1|unnamed: 0|\.\.\.1|index|row[ ._]?(names?)?|(\w+[ ._])?id", re.IGNORECASE)
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
-_FOOTER_ROWS = 20
 
 
 def open_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
     """The table with the rows that the options choose."""
-    return select_rows(whole_table(path, options))
+    table = select_rows(whole := whole_table(path, options))
+    check_no_summary(whole, table.cells.index)
+    return table
 
 
 def whole_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
@@ -37,8 +37,7 @@ def whole_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
     with about(path):
         grid = _read_grid(path, options)
     with about(path, grid.notes):
-        if options.rows is None:
-            _drop_footer(grid, totals=not options.transpose)
+        drop_footer(grid, options)
         table = _table(path, grid, options)
         table.label = _row_names(table)
     if options.transpose and path.suffix.lower() not in _ARRAYS:
@@ -79,34 +78,6 @@ def _read_grid(path: Path, options: ReadOptions) -> Grid:
     if suffix in _WORKBOOKS:
         return read_workbook(path, options)
     return read_delimited(path.read_bytes(), options)
-
-
-def _drop_footer(grid: Grid, *, totals: bool) -> None:
-    """Leave out the totals and the remarks that close a table."""
-    tail = grid.cells.iloc[-_FOOTER_ROWS:]
-    words = tail.select_dtypes(["object", "string"]).iloc[:, :2]
-    end = len(tail)
-    while end > 1 and words.shape[1]:
-        texts = [each.strip() for each in words.iloc[end - 1] if isinstance(each, str)]
-        label = texts[0] if texts else ""
-        apart = (np.diff(tail.index[:end]) > 1) & (tail.iloc[1:end].count(axis=1) == 1)
-        remark = label and not is_value(label) and apart.any() and tail.shape[1] > 1
-        remark = remark and tail.iloc[end - 1].count() == 1
-        # A label that recurs names a group.
-        total = totals and _TOTAL.fullmatch(label) and words.isin([label]).sum().sum() == 1
-        if not (remark or total):
-            break
-        end -= 1
-        grid.notes.append(f"Left out row {tail.index[end]} ({label[:30]!r}), below the table.")
-    grid.cells = grid.cells.iloc[: len(grid.cells) - len(tail) + end]
-    numbers = grid.cells.select_dtypes(["integer", "floating"]) if totals else pd.DataFrame()
-    if len(numbers) > 4 and (last := numbers.iloc[-1].dropna()).astype(bool).sum() > 1:
-        sums = numbers.iloc[:-1].sum()[last.index]
-        if np.allclose(sums.astype(float), last.astype(float), rtol=1e-6, atol=0):
-            raise InputError(
-                f"Row {last.name} is the sum of the rows above it. Pass --rows "
-                f"1-{len(numbers) - 1} to leave it out, or --rows 1- if it is data."
-            )
 
 
 def _table(path: Path, grid: Grid, options: ReadOptions) -> Table:

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -35,11 +36,19 @@ SAME = {
     "empty rows": CLEAN.replace("Cy", "\n,,\n  \nCy") + ",,\n\n",
     "closing separators": CLEAN.replace("\n", ",\n"),
     "totals": CLEAN + "Total,7,1263\n",
-    "remark": CLEAN + "\nSource: our survey\n",
+    "mean and SD": CLEAN + "Mean (n=4),1.75,421\nSD,3,675\n",
+    "remark": CLEAN + "\nFrom our survey\n",
+    "footnotes without a gap": CLEAN + "* estimated,,\nSource: our survey\n",
+    "Excel's separator line": "sep=;\n" + GERMAN,
+    "R's row names between commas": re.sub(r"\n(\w+)", r'\n"\1"', CLEAN.removeprefix("name,")),
+    "units settle the decimal mark": "größe;y\n1,5 %;1.200 €\n-2,25 %;\n3 %;56 €\n4,75 %;7 €\n",
     "quoted comma": CLEAN.replace("Bo", '"Congo, Rep."'),
     "typographic minus": CLEAN.replace("-", "−"),
     "currency": CLEAN.replace("1200", "$1200").replace("56", "$56").replace(",7", ",$7"),
-    **{f"missing as {na}": CLEAN.replace(",\n", f",{na}\n") for na in ("NA", "n/a ", ".", "?")},
+    **{
+        f"missing as {na}": CLEAN.replace(",\n", f",{na}\n")
+        for na in ("NA", "n/a ", ".", "?", "#DIV/0!", "#NULL!")
+    },
 }
 
 
@@ -77,6 +86,18 @@ def test_another_encoding_can_be_named(saved):
         ("x y z\n1 2 3\n4   5\n6 7 8\n", "Row 3 has 2 cells", {"rows": "1,3"}, [3, 8]),
         ("x,y\n1,5\n2,1,234\n3,7\n", "Row 3 has 3 cells", {"rows": "1,3", "columns": "y"}, [5, 7]),
         ("x,y\n1,5\n2,1\n3,7\n4,2\n10,15\n", "--rows 1-4", {"rows": "1-4"}, [5, 1, 7, 2]),
+        (
+            "x;y\n" + "1;7\n" * 300 + "2;1.234\n",
+            "data row 301",
+            {"decimal": ","},
+            [7] * 300 + [1234],
+        ),
+        (
+            "x\ty\n" + "1\t7\n" * 300 + "2\t1.234\n",
+            "data row 301",
+            {"decimal": ","},
+            [7] * 300 + [1234],
+        ),
     ],
 )
 def test_an_ambiguous_file_gets_a_message_whose_option_mends_it(
@@ -85,6 +106,37 @@ def test_an_ambiguous_file_gets_a_message_whose_option_mends_it(
     with pytest.raises(InputError, match=message):
         read_table(saved(text))
     assert_array_equal(read_table(saved(text), **mend).iloc[:, -1], last_column)
+
+
+REGIONS = ["A;1.000,5;5;0,5", "B;2,5;1;0,2", "C;3;7;0,1", "D;4;2;0,4"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "samples"),
+    [
+        ([*REGIONS, "All regions;1.011;15;0,3"], "1-4"),  # Rounded, and beside a rate.
+        (["World;1.010;15;0,3", *REGIONS], "2-5"),
+        (["Mean;252,5;3,75;0,3", *REGIONS], "2-5"),
+        ([*REGIONS[:2], "Subtotal;1.003;6;", *REGIONS[2:], "Subtotal;7;9;"], "1-2,4-5"),
+    ],
+)
+def test_a_summary_is_never_taken_for_a_sample(saved, rows, samples):
+    path = saved("\n".join(["region;x;y;rate", *rows]))
+    for options in {}, {"rows": "1-"}, {"where": "y>1"}:
+        with pytest.raises(InputError, match=f"--rows {samples}, or"):
+            read_table(path, **options)
+    assert read_table(path, rows=samples).y.tolist() == [5, 1, 7, 2]
+    assert read_table(path, where="region=B,C").y.tolist() == [1, 7]
+    assert len(read_table(path, rows=f"1-{len(rows)}")) == len(rows)
+
+
+def test_an_open_range_of_rows_ends_above_the_total(saved):
+    assert_array_equal(read_table(saved(SAME["totals"]), rows="2-"), VALUES[1:])
+
+
+def test_samples_that_only_look_like_summaries_stay(saved):
+    text = "state,sex,x,y\nAL,Total,1,1\nMN,Men,0,0\nND,Total,0,0\nNE,Men,0,0\nSD,Total,1,1\n"
+    assert len(read_table(saved(text))) == 5
 
 
 @pytest.mark.parametrize(("row", "message"), [("1,oops", "data row 501"), ("1,2,3", "line 502")])
@@ -186,12 +238,18 @@ def test_long_integers_keep_their_differences(saved):
 
 
 @pytest.mark.parametrize(
-    "layout", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y %H:%M", "%d.%m.%Y", "%d %b %Y"]
+    "layout",
+    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y %H:%M", "%d.%m.%Y", "%d %b %Y", "%m/%d/%Y %I:%M:%S %p"],
 )
 def test_dates_keep_their_meaning(saved, layout):
     days = pd.to_datetime(["2024-02-01", "2024-03-25", "2025-01-02"])
     path = saved("day,x\n" + "".join(f"{day:{layout}},1\n" for day in days))
     assert read_table(path).day.tolist() == days.tolist()
+
+
+def test_two_digit_years_that_straddle_the_pivot_are_refused(saved):
+    with pytest.raises(InputError, match="century"):
+        read_table(saved("born,x\n1/22/65,1\n1/13/70,2\n"))
 
 
 def test_dates_that_fit_both_orders_need_the_option(saved):
