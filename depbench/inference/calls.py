@@ -63,5 +63,5 @@ def own_pvalue(
 
 
 def is_built_in(detector: Detector) -> bool:
-    """Our own detectors are known to keep no state, so they may be threaded and cached."""
+    """Our own detectors are known to keep no state, so they may be threaded."""
     return str(getattr(detector.function, "__module__", "")).startswith("depbench.detectors.")

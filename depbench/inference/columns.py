@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from datetime import date
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ class Columns:
     values: Array
     """Of shape (columns, rows), with NaN for an empty cell."""
     left_out: list[str]
-    """The names of the text columns."""
+    """The names of the columns of text or other objects."""
 
     def position(self, name: Hashable) -> int:
         spelt = [str(each) for each in self.names]
@@ -75,10 +77,11 @@ def _is_text(column: pd.Series, name: Hashable) -> bool:
     cells = column.to_numpy(dtype=object)
     text = np.array([isinstance(cell, str) for cell in cells], dtype=bool)
     words = np.flatnonzero(text)[pd.isna(pd.to_numeric(cells[text], errors="coerce"))]
-    filled = np.count_nonzero(pd.notna(cells))
-    if 0 < len(words) < filled / 2:
+    filled = cells[pd.notna(cells)]
+    if 0 < len(words) < len(filled) / 2:
         raise InputError(
             f"The column {name!r} has the text {cells[words[0]]!r} in row {words[0]} (counting "
             "from 0) among its numbers. Correct or empty that cell, or drop the column."
         )
-    return bool(len(words) or 0 < np.count_nonzero(text) == filled)
+    values = sum(isinstance(cell, Number | np.bool_ | np.datetime64 | date) for cell in filled)
+    return bool(len(words) or values == 0 < len(filled))

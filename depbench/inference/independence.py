@@ -1,9 +1,7 @@
 """The statistic and the p-value of one sample."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
 import numpy as np
@@ -22,15 +20,15 @@ from depbench.core.validation import (
     read_only,
 )
 from depbench.inference import calls, permutation
-from depbench.inference.permutation import Permutations, RankPermutations, is_constant, is_untied
+from depbench.inference.permutation import Permutations, is_constant
 from depbench.inference.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Method = Literal["auto", "permutation", "analytic"]
+Method = Literal["permutation", "analytic"]
 MAX_RESAMPLES = 10**7
-_LARGEST_KEPT_TABLE = 10**5
+_EXPLAINED_UP_TO = 0.05  # Noise has a likeliest form too, which would only mislead.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -38,10 +36,10 @@ class IndependenceResult(Result):
     statistic: float
     pvalue: float
     method: str
-    """What made the p-value: permutation, exact, null table, analytic or constant."""
+    """What made the p-value: permutation, exact, analytic or constant."""
     n_resamples: int
     finding: str | None
-    """The likeliest form of dependence, if the detector says. Trust it only if p is small."""
+    """The likeliest form of dependence, if the detector says and p is at most 0.05."""
     evidence: Finding | None
     null: Array
     """The statistics that the observed one was compared with; empty if there were none."""
@@ -63,7 +61,6 @@ class IndependenceResult(Result):
         how = {
             "permutation": f"{count:,} random permutations",
             "exact": f"exact, over all {count + 1:,} permutations",
-            "null table": f"null table of {count:,} permutations of untied ranks",
             "analytic": "analytic, the detector's own",
             "constant": "none needed, since a variable is constant",
         }
@@ -103,7 +100,7 @@ def independence_test(
     detector: Entry | None = None,
     *,
     n_resamples: int = 999,
-    method: Method = "auto",
+    method: Method = "permutation",
     nan_policy: NanPolicy = "raise",
     rng: Any = None,
     progress: bool = True,
@@ -118,9 +115,8 @@ def independence_test(
     n_resamples : int
         The number B of permutations. The p-value is (1 + b) / (1 + B), where b of them score at
         least as high as the data, within rounding.
-    method : "auto", "permutation" or "analytic"
-        "analytic" is the detector's own p-value. "auto" permutes, or reads a shared table of
-        permutations where the detector uses ranks alone.
+    method : "permutation" or "analytic"
+        "analytic" is the detector's own p-value, which may be an approximation.
     nan_policy : "raise" or "omit"
         "omit" drops the rows that have a missing value, and counts them.
     rng : int or Generator, optional
@@ -146,12 +142,12 @@ def independence_test(
         observed = chosen.task.read(calls.output(chosen, x, y, generator))
         pvalue, used = calls.own_pvalue(chosen, x, y, observed, generator), "analytic"
     else:
-        observed, null, used = _permute(chosen, x, y, size, generator, method == "auto", progress)
+        observed, null, used = _permute(chosen, x, y, size, generator, progress)
         threshold = permutation.tie_threshold(observed)
         if permutation.near_zero(observed):
             threshold -= permutation.rounding_noise(chosen, x, y)
         pvalue = (1 + int(np.count_nonzero(null >= threshold))) / (1 + len(null))
-    seen = None if used == "constant" else calls.guarded(chosen, chosen.finding, x, y)
+    seen = calls.guarded(chosen, chosen.finding, x, y) if pvalue <= _EXPLAINED_UP_TO else None
     return IndependenceResult(
         finding=seen.description if seen else None,
         evidence=seen,
@@ -170,63 +166,30 @@ def independence_test(
 
 
 def _permute(
-    detector: Detector,
-    x: Array,
-    y: Array,
-    size: int,
-    rng: np.random.Generator,
-    may_share: bool,
-    progress: bool,
+    detector: Detector, x: Array, y: Array, size: int, rng: np.random.Generator, progress: bool
 ) -> tuple[float, Array, str]:
     """The observed statistic, a null sample, and the name of the method that gave it."""
     n = len(x)
     first, second = (calls.guarded(detector, detector.prepared, v[None], [rng]) for v in (x, y))
     unshuffled = Pairs.of(np.zeros(1), np.zeros(1), n)
     observed = float(calls.scores(detector, first, second, unshuffled, rng)[0])
-    seed = permutation.draw_seed(rng)
-    permutations = Permutations(detector, first, second, n, seed)
+    permutations = Permutations(detector, first, second, n, permutation.draw_seed(rng))
     if (orders := math.factorial(min(n, 20)) - 1) <= size:
-        return observed, _collect(permutations.enumerate(), orders, progress), "exact"
-    if may_share and detector.ranks_only and is_untied(x) and is_untied(y):
-        keep = calls.is_built_in(detector) and size <= _LARGEST_KEPT_TABLE
-        table = _null_table if keep else _null_table.__wrapped__
-        return observed, table(_Settings(detector), n, size, seed, progress), "null table"
-    return observed, _collect(permutations.pieces(0, size), size, progress), "permutation"
-
-
-@dataclass(frozen=True, eq=False)
-class _Settings:
-    """A detector as a cache key, equal to any other copy with the same settings."""
-
-    detector: Detector
-
-    def __hash__(self) -> int:
-        return hash(self.detector.selector)
-
-    def __eq__(self, other: Any) -> bool:
-        mine, theirs = self.detector, other.detector
-        return mine.function is theirs.function and mine.selector == theirs.selector
-
-
-@lru_cache(maxsize=32)
-def _null_table(settings: _Settings, n: int, size: int, seed: int, progress: bool) -> Array:
-    """The seed is in the key: one fixed table would give every user the same Monte Carlo error."""
-    pieces = RankPermutations.of(settings.detector, n, seed).pieces(0, size)
-    return read_only(_collect(pieces, size, progress))
-
-
-def _collect(pieces: Iterator[Array], size: int, progress: bool) -> Array:
+        size, pieces, method = orders, permutations.enumerate(), "exact"
+    else:
+        pieces, method = permutations.pieces(0, size), "permutation"
     null, done = np.empty(size), 0
     with Progress("Permutations", size, show=progress) as bar:
         for piece in pieces:
             null[done : done + len(piece)] = piece
             done += len(piece)
             bar.advance(len(piece))
-    return null
+    return observed, null, method
 
 
 def _name(data: Any, default: str) -> str:
-    if hasattr(data, "columns"):
-        return str(data.columns[0]) if len(data.columns) == 1 else default
-    name = getattr(data, "name", None)
+    """That of the first column, which is the one that is plotted."""
+    name = (
+        next(iter(data.columns), None) if hasattr(data, "columns") else getattr(data, "name", None)
+    )
     return default if name is None else str(name)

@@ -133,6 +133,7 @@ def screen(
 def ranked(screened: xr.Dataset) -> pd.DataFrame:
     """A row for each distinct pair of a screen: by p-value, then by statistic; unscored last.
 
+    p-values below an upper bound cannot be ranked against it, so these tie with it.
     For an asymmetric detector, a and b are given in the direction of the larger statistic.
     """
     names = {side: screened[side].to_numpy() for side in "ab"}
@@ -145,7 +146,8 @@ def ranked(screened: xr.Dataset) -> pd.DataFrame:
     table = pd.DataFrame(
         {"a": names["a"][a], "b": names["b"][b], **{k: v[a, b] for k, v in values.items()}}
     )
-    return table.sort_values(["pvalue", "statistic"], ascending=[True, False], ignore_index=True)
+    comparable = table.pvalue.clip(lower=table.pvalue[table.upper_bound].max())
+    return table.iloc[np.lexsort((-table.statistic, comparable))].reset_index(drop=True)
 
 
 def _distinct_pairs(shape: tuple[int, ...], square: bool) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -79,7 +80,10 @@ def heat_map(screened: "xr.Dataset") -> Figure:
     colours = colormaps["viridis"].with_extremes(bad="#E4E4E4")
     finite = values[np.isfinite(values)]
     low, high = finite.min(initial=0), finite.max(initial=0)
-    image = axes.imshow(values, cmap=colours, vmin=low, vmax=high, interpolation="nearest")
+    # On a linear scale, a few huge statistics would leave all the other pairs one colour.
+    skewed = len(finite) and np.median(finite) - low < (high - low) / 10
+    shade = PowerNorm(0.5 if skewed else 1, low, high)
+    image = axes.imshow(values, cmap=colours, norm=shade, interpolation="nearest")
     figure.colorbar(image, shrink=0.7).set_label(screened.detector)
 
     step = -(-count // _MOST_LABELS)
@@ -97,7 +101,7 @@ def heat_map(screened: "xr.Dataset") -> Figure:
         value = values[row, column]
         digits = format(value, ".2f" if 0.1 <= high < 10 else ".2g")
         if label := digits * (count <= _MOST_ANNOTATED) + "*" * int(found[row, column]):
-            ink = "black" if value > low + 0.55 * (high - low) else "white"
+            ink = "black" if shade(value) > 0.55 else "white"
             axes.text(column, row, label, ha="center", va="center", color=ink, fontsize=8)
     axes.set_title(_tally(screened) + note)
     return figure
@@ -112,7 +116,7 @@ def _scatter(axes: Axes, result: "IndependenceResult") -> None:
     axes.scatter(x, y, s=size, color=_DATA, alpha=0.6, linewidths=0)
     labels = axes.xaxis.set_label_text, axes.yaxis.set_label_text
     for label, name, view in zip(labels, _short(result.names), (result.x, result.y), strict=True):
-        column = f", column 1 of {view.shape[1]}" if view.shape[1] > 1 else ""
+        column = f" (column 1 of {view.shape[1]})" if view.shape[1] > 1 else ""
         label(name + column + ", real part" * np.iscomplexobj(view))
     shown = f"{len(rows):,} of " if len(rows) < result.n else ""
     axes.set_title(f"{shown}{result.n:,} rows")
@@ -120,12 +124,12 @@ def _scatter(axes: Axes, result: "IndependenceResult") -> None:
 
 def _relative_density(axes: Axes, result: "IndependenceResult") -> None:
     seen: Any = result.evidence
-    # A fixed least range keeps the noise of an independent sample pale.
-    reach = np.clip(np.abs(seen.density - 1).max(), 0.5 if result.pvalue > 0.05 else 1e-3, 1)
+    reach = np.clip(np.abs(seen.density - 1).max(), 1e-3, 1)
     limits = {"vmin": 1 - reach, "vmax": 1 + reach}
     mesh = axes.pcolormesh(*seen.edges, seen.density.T, cmap="RdBu_r", rasterized=True, **limits)
     axes.figure.colorbar(mesh, extend="max").set_label("rows, over those expected")
-    axes.set(xlabel="quantile of x", ylabel="quantile of y", title="Where it lies")
+    x, y = _short(result.names)
+    axes.set(xlabel=f"quantile of {x}", ylabel=f"quantile of {y}", title="Where it lies")
     axes.grid(False)
 
 

@@ -39,6 +39,12 @@ def test_the_table_is_short_but_the_saved_file_has_every_pair(analyse, data, tmp
     assert "<svg" in plot.read_text(encoding="utf-8")
 
 
+def test_too_few_resamples_for_a_verdict_are_pointed_out(analyse, data):
+    command = "screen", data[0], "-d", "pearson", "--resamples"
+    assert "too few" in analyse(*command, 19).err
+    assert "too few" not in analyse(*command, 99).err
+
+
 def test_the_data_are_never_overwritten(analyse, data):
     before = data[0].read_bytes()
     assert "overwrite" in analyse("screen", data[0], "-o", data[0]).err

@@ -40,6 +40,10 @@ def test_a_vector_is_named_and_plotted(analyse, data, tmp_path):
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_column_on_both_sides_is_refused(analyse, data):
+    assert "'z' is in both" in analyse("test", data[0], "--x", "1-2", "--y", "2-3").err
+
+
 def test_bad_input_is_a_message_on_standard_error(analyse, data):
     outcome = analyse("test", data[0], "--x", "grop", "--y", "y", "--json")
     assert (outcome.code, outcome.out) == (1, "")

@@ -31,6 +31,25 @@ def test_a_null_distribution_without_spread_is_drawn(base, value):
     assert sum(bar.get_height() for bar in drawn(result.plot())[1].patches) == 9
 
 
+def test_a_form_is_named_and_located_only_where_dependence_is_shown():
+    x = pd.Series(np.arange(100) % 50, name="age")
+    related, unrelated = (
+        db.independence_test(x, y, "accit", rng=0) for y in (x**2, np.arange(100) // 50)
+    )
+    assert related.finding in repr(related)
+    assert "quantile of age" in [each.get_xlabel() for each in drawn(related.plot())]
+    assert unrelated.finding is None
+    assert len(drawn(unrelated.plot())) == 2
+
+
+def test_one_huge_statistic_leaves_the_other_pairs_some_colour():
+    table = np.random.default_rng(0).normal(size=(200, 6))
+    table[:, 1] = table[:, 0]
+    screened = db.screen(table, "accit", n_resamples=0)
+    shade = drawn(db.heat_map(screened))[0].images[0].norm
+    assert shade(float(screened.statistic.max()) / 10) > 0.3
+
+
 def test_the_notebook_display_has_a_picture_and_keeps_names_as_text(base, covariance):
     covariance.__name__ = AWKWARD
     page = db.independence_test(base[0], np.ones(100), covariance)._repr_html_()

@@ -12,7 +12,7 @@ from scipy import stats
 
 import depbench as db
 from depbench.core.decorators import make_detector
-from depbench.inference.permutation import shuffle
+from depbench.inference.permutation import RankPermutations, shuffle
 
 
 def permutations(count, n, seed=0, start=0):
@@ -102,35 +102,18 @@ def test_rounding_noise_around_zero_is_no_evidence(seed):
     assert result.pvalue == 1
 
 
-def test_only_untied_columns_use_a_null_table(base):
-    x, y = base
-    assert db.independence_test(x, y, "tice", n_resamples=9).method == "null table"
-    assert db.independence_test(x.round(1), y, "tice", n_resamples=9).method == "permutation"
-    asked = db.independence_test(x, y, "tice", n_resamples=9, method="permutation")
-    assert asked.method == "permutation"
-
-
 def test_a_null_table_has_the_law_of_the_permuted_statistic(detector):
     if not detector.ranks_only:
         pytest.skip("has no table")
     rng = np.random.default_rng(0)
-    table = db.independence_test(*rng.standard_cauchy((2, 20)), detector, rng=rng).null
+    table = RankPermutations.of(detector, 20, seed=0).draw(0, 999)
     fresh = [db.statistic(*rng.normal(size=(2, 20)), detector, rng=rng) for _ in range(400)]
     assert stats.ks_2samp(table.round(9), np.round(fresh, 9)).pvalue > 0.001
-
-
-def test_a_table_is_not_kept_for_a_function_that_may_have_changed(base):
-    level = [0.0]
-    changing = make_detector(lambda x, y: level[0], ranks_only=True)
-    db.independence_test(*base, changing, rng=0)
-    level[0] = 1.0
-    assert db.independence_test(*base, changing, rng=0).pvalue == 1
 
 
 def test_the_detectors_own_p_value_is_used_on_request_only(base, covariance):
     own = make_detector(covariance, pvalue=lambda x, y: 0.25)
     x, y = base
-    assert db.independence_test(x, y, own, method="permutation").method == "permutation"
     assert db.independence_test(x[1:], y[1:], own).method == "permutation"
     assert db.independence_test(x[1:], y[1:], own, method="analytic").pvalue == 0.25
     underflowing = make_detector(covariance, pvalue=lambda x, y: 0.0)

@@ -101,6 +101,16 @@ def test_p_values_that_stopped_at_the_verdict_are_marked_and_bound_the_finished_
     assert np.array_equal(quick.qvalue <= 0.05, full.qvalue <= 0.05)
 
 
+def test_a_bound_on_its_p_value_does_not_cost_the_strongest_pair_its_rank():
+    rng = np.random.default_rng(7)
+    table = rng.normal(size=(1000, 1)) + 2 * rng.normal(size=(1000, 24))
+    table[:, :20] = table[:, :20].round(1)  # The untied rest read a table, for finer p-values.
+    table[:, 1] = table[:, 0]
+    pairs = db.ranked(db.screen(table, "spearman", rng=0))
+    assert (pairs.a[0], pairs.b[0]) == (0, 1)
+    assert pairs.pvalue[0] > pairs.pvalue.min()
+
+
 def counting(**options):
     """A product of centred columns that counts the columns it prepares and the pairs it scores."""
     counts = {"prepared": 0, "scored": 0}
@@ -177,6 +187,13 @@ def test_text_is_left_out_and_named_and_repeated_names_are_numbered(frame, tmp_p
     assert screened.left_out == ["country"]
     assert screened.a.values.tolist() == ["x", "x (3)", "x (2)", "y", "z"]
     screened.to_netcdf(tmp_path / "screen.nc")
+
+
+def test_columns_of_other_objects_are_left_out_like_text(frame):
+    days = pd.date_range("2024", periods=30)
+    others = {"band": pd.cut(frame.u, 3), "clock": days.time, "period": days.to_period()}
+    screened = db.screen(frame.assign(day=days.date, **others), "dcor", n_resamples=0)
+    assert screened.left_out == list(others)
 
 
 @pytest.mark.parametrize("dtype", [object, str])

@@ -75,6 +75,10 @@ def command(
         print_json(pairs.to_dict("records"))
     else:
         _print_ranking(pairs, screened.attrs, top)
+    unbeaten = pairs.pvalue <= 1 / (resamples + 1) if resamples else False
+    if undecided := (unbeaten & (pairs.qvalue > fdr)).sum():
+        note = f"--resamples {resamples} is too few to decide {undecided:,} of the pairs."
+        analysis.print_notes([f"{note} Without it, each pair gets as many as it needs."])
 
 
 def _print_ranking(pairs: "pd.DataFrame", facts: dict[str, Any], top: int) -> None:
@@ -93,7 +97,7 @@ def _print_ranking(pairs: "pd.DataFrame", facts: dict[str, Any], top: int) -> No
     print_table(["a", "b", "statistic", "p-value", "q-value", "rows"], rows, title)
     if pairs.qvalue.notna().any():
         found = (pairs.qvalue <= facts["fdr"]).sum()
-        print(f"Dependent at a false discovery rate of {facts['fdr']:g}: {found:,}.")
+        print(f"Pairs found dependent at a false discovery rate of {facts['fdr']:g}: {found:,}.")
     if shown.upper_bound.any():
         print("<= marks a verdict that was final early; --resamples gives finer p-values.")
     if facts["unscored"]:

@@ -42,6 +42,7 @@ def command(
         raise InputError("--plot draws one test, so give one detector with it.")
     table = open_table(file, reading[0])
     first, second = table.numbers(x), table.numbers(y)
+    analysis.check_apart(first, second)
     analysis.print_notes(table.notes)
     results = [
         independence_test(first, second, each, n_resamples=resamples, nan_policy="omit", rng=seed)
