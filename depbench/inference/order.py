@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from depbench.core.detector import Count
+from depbench.core.errors import NotApplicable
 from depbench.core.resolve import Entry, detector_for
 from depbench.core.tasks import ORDER
 from depbench.core.validation import Array, NanPolicy, as_generator, complete_sample, read_only
@@ -69,8 +70,14 @@ def estimate_order(
     """
     chosen = detector_for(ORDER, detector)
     x, y, dropped = complete_sample(x, y, nan_policy)
-    chosen.admit(x, y)
-    returned = output(chosen, x, y, as_generator(rng))
+    try:
+        chosen.admit(x, y)
+        returned = output(chosen, x, y, as_generator(rng))
+    except NotApplicable as error:
+        if not dropped:
+            raise
+        lost = f"{dropped:,} of the {len(x) + dropped:,} rows were dropped for a missing value."
+        raise NotApplicable(f"{error} {lost}") from None
     order = int(chosen.task.read(returned))
     count = returned if isinstance(returned, Count) else Count(order)
     return OrderResult(

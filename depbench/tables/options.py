@@ -40,6 +40,8 @@ class ReadOptions:
                 raise InputError(f"--{option} is {' or '.join(map(repr, choices))}, not {value!r}.")
         if self.sep is not None and len(SEPARATORS.get(self.sep, self.sep).encode()) != 1:
             raise InputError(f"--sep is one character, 'tab' or 'space', not {self.sep!r}.")
+        if self.skip < 0:
+            raise InputError(f"--skip is a number of rows at the top, so it cannot be {self.skip}.")
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:

@@ -31,16 +31,21 @@ def pair_rows(first: Table, second: Table) -> tuple[Table, Table]:
 def check_no_shared_column(x: pd.DataFrame, y: pd.DataFrame) -> None:
     """A label or an identifier saved with both data sets would count as a component."""
 
-    def fingerprints(frame: pd.DataFrame) -> dict[bytes, str]:
+    def fingerprints(frame: pd.DataFrame) -> dict[int, str]:
         numbers = frame.select_dtypes(["number", "bool"])
-        varying = numbers.columns[numbers.nunique() > 1]
-        return {numbers[name].to_numpy(complex).tobytes(): name for name in varying}
+        columns = {name: each.to_numpy(complex) for name, each in numbers.items()}
+        # Counted from the least, since one file may number its rows from 0 and the other from 1.
+        return {
+            hash((values - np.nanmin(values)).tobytes()): str(name)
+            for name, values in columns.items()
+            if numbers[name].nunique() > 1
+        }
 
-    left, right = fingerprints(x.iloc[:1000]), fingerprints(y.iloc[:1000])
-    for key, name in left.items():
-        if key in right and np.array_equal(x[name], y[right[key]], equal_nan=True):
+    right = fingerprints(y)
+    for key, name in fingerprints(x).items():
+        if key in right:
             raise InputError(
-                f"Column {name!r} of the first file equals column {right[key]!r} of the second, "
+                f"Column {name!r} of the first file repeats column {right[key]!r} of the second, "
                 "which alone makes a correlation of 1. Leave it out with --drop (a name, a "
                 "position or 'last'), or choose the columns with --x and --y."
             )

@@ -128,8 +128,8 @@ def _relative_density(axes: Axes, result: "IndependenceResult") -> None:
     limits = {"vmin": 1 - reach, "vmax": 1 + reach}
     mesh = axes.pcolormesh(*seen.edges, seen.density.T, cmap="RdBu_r", rasterized=True, **limits)
     axes.figure.colorbar(mesh, extend="max").set_label("rows, over those expected")
-    x, y = _short(result.names)
-    axes.set(xlabel=f"quantile of {x}", ylabel=f"quantile of {y}", title="Where it lies")
+    x, y = _short([f"quantile of {name}" for name in result.names])
+    axes.set(xlabel=x, ylabel=y, title="Where it lies")
     axes.grid(False)
 
 

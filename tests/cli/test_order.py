@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 X, NOISE = np.random.default_rng(0).normal(size=(2, 60, 3))
@@ -87,3 +88,10 @@ def test_a_label_saved_in_both_files_is_refused_until_dropped(order):
     ]
     assert "correlation of 1" in order(*labelled).err
     assert order(*labelled, "--drop", "label").json["correlations"] == correlations()
+
+
+def test_row_numbers_that_start_differently_are_no_component(analyse, tmp_path):
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    pd.DataFrame({"subject": range(30), "x": x}).to_csv(first := tmp_path / "x.csv", index=False)
+    pd.DataFrame({"case": range(1, 31), "y": y}).to_csv(second := tmp_path / "y.csv", index=False)
+    assert "repeats column 'case'" in analyse("order", first, second, "-d", "mdl").err

@@ -65,3 +65,10 @@ def test_an_output_that_is_no_count_is_an_error(two_shared, bad):
 def test_a_detector_of_the_other_task_is_refused(two_shared):
     with pytest.raises(db.InputError, match="independence task"):
         db.estimate_order(*two_shared, "dcor")
+
+
+def test_a_refusal_for_too_few_rows_says_where_the_others_went():
+    x, y = np.random.default_rng(0).normal(size=(2, 60, 4))
+    y[4:, 0] = np.nan
+    with pytest.raises(db.NotApplicable, match="56 of the 60 rows were dropped"):
+        db.estimate_order(x, y, "bartlett", nan_policy="omit")

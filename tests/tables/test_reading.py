@@ -223,6 +223,7 @@ def test_rows_are_chosen_by_range_or_value(saved, options, kept):
         ({"where": "y>2+2"}, "in the form"),
         ({"where": "y>1e9"}, "No row is left"),
         ({"encoding": "klingon"}, "unknown"),
+        ({"skip": -1}, "cannot be -1"),
     ],
 )
 def test_a_wrong_choice_is_explained(saved, options, message):
