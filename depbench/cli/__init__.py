@@ -2,6 +2,7 @@
 
 import pkgutil
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -36,9 +37,15 @@ def application() -> typer.Typer:
     return app
 
 
+def _show_warning(message: object, *source: object, **more: object) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        application()(arguments, prog_name="depbench")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            application()(arguments, prog_name="depbench")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         raise SystemExit(1) from None

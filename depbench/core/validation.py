@@ -154,8 +154,9 @@ def _check_row_labels(x: Any, y: Any) -> None:
     """Refuse pandas objects whose labels pair the rows otherwise than their positions do."""
     if not (hasattr(x, "iloc") and hasattr(y, "iloc")) or x.index.equals(y.index):
         return
-    if x.index.isin(y.index).all() and y.index.isin(x.index).all():
+    if x.index.isin(y.index).any():
         raise InputError(
-            "x and y have the same row labels in a different order. Pass y.loc[x.index] to pair "
-            "the rows by label, or y.to_numpy() to pair them by position."
+            "x and y share row labels, but in a different order or with different gaps. Use "
+            "x.align(y, join='inner', axis=0) to pair the rows by label, or y.to_numpy() to pair "
+            "them by position."
         )

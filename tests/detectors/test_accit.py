@@ -105,7 +105,8 @@ def test_random_tables_have_the_law_of_permutations(kind):
 @pytest.mark.parametrize(
     ("shape", "words"),
     [
-        (lambda x: x, "trend"),
+        (lambda x: -x, "y falls"),
+        (lambda x: 1e6 * x**3, "y rises with x"),
         (lambda x: 2 * x**2, "y bends with x"),
         (lambda x: np.cos(7 * np.pi * x), "y rises and falls with x (resolution 16 × 1)"),
         (lambda x: 3 * np.sin(50 * np.pi * x), "y is alike at neighbouring values of x"),

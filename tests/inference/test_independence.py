@@ -197,3 +197,11 @@ def test_the_result_is_frozen_readable_and_plain_json(base):
     assert result.names == ("speed", "y")
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.pvalue = 0
+
+
+def test_series_that_lost_different_rows_are_not_paired_by_position():
+    x = pd.Series(np.random.default_rng(0).normal(size=100))
+    with pytest.raises(db.InputError, match="different gaps"):
+        db.independence_test(x.drop(3), x.drop(90))
+    assert db.statistic(*x.drop(3).align(x.drop(90), join="inner"), "pearson") == pytest.approx(1)
+    assert db.statistic(x[:50], x[50:]) == db.statistic(x[:50].values, x[50:].values)

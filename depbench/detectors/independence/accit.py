@@ -12,10 +12,18 @@ from depbench.core.errors import NotApplicable
 from depbench.core.validation import Array
 from depbench.numerics.adaptive import vectors
 from depbench.numerics.adaptive.evidence import evidence, neighbour_terms, pooled, prior, terms
-from depbench.numerics.adaptive.features import RANKS, TABLES_FROM, Features, features_of
+from depbench.numerics.adaptive.features import (
+    RANKS,
+    SCORE,
+    TABLES_FROM,
+    VALUES,
+    Features,
+    features_of,
+)
 
 _MOST_COLUMNS = 2000
 _JOINT_SHARE = 0.75
+_PLAIN = 0.7
 
 
 class _Vector(NamedTuple):
@@ -134,16 +142,28 @@ def _explain_pair(
         entries = matrix[at := np.ix_(block.x, block.y)]
         # James and Stein's factor takes out what noise alone would put in the block.
         noise, squares = np.count_nonzero(entries) / (n - 1), np.square(entries).sum()
-        shrunk[at] += share * entries * (1 - noise / squares if squares > noise else 0)
+        shrunk[at] += share * _tapered(entries) * (1 - noise / squares if squares > noise else 0)
     density = 1 + x.bases[left, : len(sizes[0])] @ shrunk @ y.bases[right, : len(sizes[1])].T
-    best = blocks[int(found.argmax())]
-    words = best.description.format(x=x_name, y=y_name)
+    # A tight curve fills the large blocks too, but one strong correlation describes it better.
+    single = [abs(matrix[b.x[0], b.y[0]]) * (len(b.x) * len(b.y) == 1) for b in blocks]
+    strong = (block for block, size in zip(blocks, single, strict=True) if size > _PLAIN)
+    best = next(strong, blocks[int(found.argmax())])
+    way = "rises" if matrix[best.x[0], best.y[0]] > 0 else "falls"
+    words = best.description.format(x=x_name, y=y_name, way=way)
     if "{x}" not in best.description and (x_name, y_name) != ("x", "y"):
         words += f", for {x_name} and {y_name}"
-    rows, columns = best.x.stop - RANKS, best.y.stop - RANKS
+    first = max(each for each in (VALUES, SCORE, RANKS) if each <= best.x.start)
+    words += f" (resolution {best.x.stop - first} × {best.y.stop - first})"
     edges = [np.append(0, each.cumsum() / n) for each in sizes]
-    resolution = f" (resolution {rows} × {columns})" if best.x.start >= RANKS else ""
-    return Finding(words + resolution, np.maximum(density, 0), (edges[0], edges[1]))
+    return Finding(words, np.maximum(density, 0), (edges[0], edges[1]))
+
+
+def _tapered(entries: Array) -> Array:
+    """A square block cut off sharply would ring, and show ripples where no rows lie."""
+    if min(entries.shape) <= 2:
+        return entries
+    window = np.cos(np.pi / 2 * np.arange(len(entries)) / len(entries))
+    return entries * np.outer(window, window)
 
 
 def _sizes(features: Features, index: int) -> Array:

@@ -21,7 +21,7 @@ class Block(NamedTuple):
 
 
 _BEND = "{y} bends with {x}, or the spread of {x} follows {y}"
-_SPREAD = "their spreads are linked"
+_SPREAD = "their spreads are linked, as in a ring or a cross"
 _SQUARES = {3: 0.015, 4: 0.015, 6: 0.025, 8: 0.05, 12: 0.03, 16: 0.01, 24: 0.004, 32: 0.002}
 _NEIGHBOUR_WEIGHT, _NEIGHBOUR_SHIFT, _FEWEST_GROUPS = 0.015, 3.0, 8
 _RUN = 12  # Permutations of one pair that share their matrix products.
@@ -39,9 +39,9 @@ def prior(n: int) -> "Prior":
         return range(RANKS, RANKS + k)
 
     blocks = [
-        Block(degree(SCORE, 1), degree(SCORE, 1), 0.17, "a monotone trend"),
-        Block(degree(RANKS, 1), degree(RANKS, 1), 0.03, "a monotone trend"),
-        Block(degree(VALUES, 1), degree(VALUES, 1), 0.11, "a linear trend"),
+        Block(degree(SCORE, 1), degree(SCORE, 1), 0.17, "{y} {way} with {x}"),
+        Block(degree(RANKS, 1), degree(RANKS, 1), 0.03, "{y} {way} with {x}"),
+        Block(degree(VALUES, 1), degree(VALUES, 1), 0.11, "{y} {way} in proportion to {x}"),
         Block(degree(VALUES, 2), degree(VALUES, 1), 0.07, _BEND),
         Block(degree(RANKS, 2), degree(RANKS, 1), 0.01, _BEND),
         Block(degree(VALUES, 2), degree(VALUES, 2), 0.12, _SPREAD),
@@ -50,7 +50,9 @@ def prior(n: int) -> "Prior":
     for k in (4, 8, 12, 16, 24, 32):
         blocks.append(Block(cosines(k), cosines(1), 0.017, "{y} rises and falls with {x}"))
     for k in (8, 16, 32):
-        blocks.append(Block(cosines(k), cosines(2), 0.006, "the law of {y} changes along {x}"))
+        blocks.append(
+            Block(cosines(k), cosines(2), 0.006, "the spread or level of {y} varies with {x}")
+        )
     for k, weight in _SQUARES.items():
         if k <= 12 or k * k <= n:
             blocks.append(Block(cosines(k), cosines(k), weight, "a pattern in the plane"))
