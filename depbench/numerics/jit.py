@@ -2,13 +2,22 @@
 
 import hashlib
 import inspect
+import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial, update_wrapper
+from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+notices = logging.getLogger(__name__)
+"""Says that compiling has begun. Unless logging is set up, that goes to standard error."""
+
+
+@cache
+def _announce(text: str) -> None:
+    notices.warning("Compiling, which takes a few seconds %s.", text)
 
 
 class _Kernel:
@@ -40,9 +49,22 @@ class _Kernel:
             def _index_key(self, signature: Any, codegen: Any) -> Any:
                 return super()._index_key(signature, codegen), stamp
 
+            def load_overload(self, signature: Any, context: Any) -> Any:
+                with suppress(OSError):  # Another user's file.
+                    if compiled := super().load_overload(signature, context):
+                        return compiled
+                _announce("the first time")
+                return None
+
+            def save_overload(self, signature: Any, compiled: Any) -> None:
+                with suppress(OSError):  # A full disk.
+                    super().save_overload(signature, compiled)
+
         dispatcher = numba.njit(**self.options)(self.function)
-        with suppress(RuntimeError):  # No folder is writable: compile in every process.
+        try:
             dispatcher._cache = Cache(self.function)
+        except RuntimeError:
+            _announce("in every run until NUMBA_CACHE_DIR names a writable folder")
         return dispatcher
 
     def _sources(self, seen: set["_Kernel"]) -> list[bytes]:

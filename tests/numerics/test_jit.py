@@ -1,5 +1,12 @@
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
+
+import depbench
 
 CALLER = """
 from depbench.numerics.jit import kernel
@@ -18,6 +25,35 @@ from depbench.numerics.jit import kernel
 def inner(value):
     return value + {}
 """
+
+
+def test_compiling_is_announced_once_and_reading_the_cache_is_not(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(1))
+    command = [sys.executable, "caller.py"]
+    first, second = (subprocess.run(command, cwd=tmp_path, capture_output=True) for _ in range(2))
+    assert first.stderr.splitlines() == [b"Compiling, which takes a few seconds the first time."]
+    assert second.stderr == b""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Needs POSIX permissions.")
+def test_a_read_only_install_works_with_a_read_only_home_and_working_folder(tmp_path):
+    # Root would ignore the permissions, unless it gives up that power.
+    humble = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    if humble and not shutil.which("setpriv"):
+        pytest.skip("Running as root, without setpriv.")
+    caches = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(depbench.__file__).parent, tmp_path / "depbench", ignore=caches)
+    for path in (before := {tmp_path, *tmp_path.rglob("*")}):
+        path.chmod(0o555)
+    code = "import depbench as db; print(db.statistic([1, 2, 3, 4], [1, 3, 2, 9], 'spearman'))"
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    done = subprocess.run(
+        [*humble, sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True
+    )
+    assert float(done.stdout) == pytest.approx(0.8)
+    assert b"until NUMBA_CACHE_DIR names a writable folder" in done.stderr
+    assert {tmp_path, *tmp_path.rglob("*")} == before
 
 
 def test_the_cache_is_used_until_a_kernel_in_another_file_is_edited(tmp_path):
