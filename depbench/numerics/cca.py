@@ -7,6 +7,7 @@ import scipy
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+_BLOCK = 512
 
 
 class Spectrum(NamedTuple):
@@ -88,6 +89,11 @@ def principal(view: Array) -> tuple[Array, Array]:
 
 def triangular(tall: Array) -> Array:
     """A square matrix whose columns have the same inner products."""
+    n, dim = tall.shape
+    if n > 4 * _BLOCK and dim <= _BLOCK // 8:  # Blocks stay in the cache, and their factors stack.
+        whole = n - n % _BLOCK
+        factors = np.linalg.qr(tall[:whole].reshape(-1, _BLOCK, dim), mode="r")
+        return triangular(np.vstack([factors.reshape(-1, dim), tall[whole:]]))
     return np.asarray(np.linalg.qr(tall, mode="r"))
 
 

@@ -9,6 +9,7 @@ from depbench.core.detector import Generators, Pairs
 from depbench.core.errors import NotApplicable
 from depbench.core.parameters import Range
 from depbench.core.validation import Array
+from depbench.numerics.cca import triangular
 from depbench.numerics.ranks import ranked
 
 _RANK_TOLERANCE = 1e-7  # The features are nearly collinear; R's cancor drops such directions too.
@@ -22,18 +23,20 @@ def _bases(views: Array, k: int, s: float, rng: Generators) -> list[Array]:
         raise NotApplicable(
             f"rdc with k={k} takes at most {_MAX_FEATURES // k:,} rows, and there are {n:,}."
         )
-    return [_basis(view, k, s, each) for view, each in zip(views, rng, strict=True)]
+    shares = ranked(views).average.reshape(len(views), -1, n) / n
+    return [_basis(view.T, k, s, each) for view, each in zip(shares, rng, strict=True)]
 
 
-def _basis(view: Array, k: int, s: float, rng: np.random.Generator) -> Array:
-    n, dim = view.shape
+def _basis(shares: Array, k: int, s: float, rng: np.random.Generator) -> Array:
+    n, dim = shares.shape
     weights = s / (dim + 1) * rng.standard_normal((dim + 1, k))
-    ranks = ranked(view[None])
-    if ranks.constant.all():
+    if (shares == shares[0]).all():
         return np.zeros((n, 1))
-    features = np.sin(ranks.average.T / n @ weights[:-1] + weights[-1])
+    features = shares @ weights[:-1]
+    features += weights[-1]
+    np.sin(features, out=features)
     features -= features.mean(axis=0)
-    _, sizes, directions = np.linalg.svd(np.linalg.qr(features, mode="r"), full_matrices=False)
+    _, sizes, directions = np.linalg.svd(triangular(features), full_matrices=False)
     # Two spaces that fill the sample between them would meet, and correlate fully in any data.
     rank = min(np.count_nonzero(sizes > _RANK_TOLERANCE * sizes[0]), (n - 1) // 2)
     # Unlike the left singular vectors, this gives tied rows the same coordinates.

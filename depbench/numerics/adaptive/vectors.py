@@ -1,6 +1,7 @@
 """Several columns on a side: single variables to try in pairs, and features of all at once."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from depbench.numerics.scaling import Array
 _MOST_SINGLE = 12  # With more columns than this, only their summaries get the full set of blocks.
 _MOST_CROSSED = 8  # The leading components whose products are features.
 _EMPTY = 1e-10
+_crossings = cache(np.triu_indices)
 
 
 class JointBlock(NamedTuple):
@@ -59,7 +61,7 @@ def joint_of(view: Array) -> Joint:
     linear = _unit(_normal_scores((ranked(view[None]).average - 0.5) / n).T)
     _, spread, axes = np.linalg.svd(linear, full_matrices=False)
     whitened = _unit(linear @ axes[spread > 1e-6 * spread.max(initial=0)][: max(n // 4, 1)].T)
-    first, second = np.triu_indices(min(whitened.shape[1], _MOST_CROSSED))
+    first, second = _crossings(min(whitened.shape[1], _MOST_CROSSED))
     products = whitened[:, first] * whitened[:, second]
     groups = {
         "linear": linear,
@@ -133,9 +135,10 @@ def _normal_scores(shares: Array) -> Array:
 
 def _unit(features: Array) -> Array:
     """Those columns that vary, at mean 0 and variance 1."""
-    centred = features - features.mean(axis=0)
-    deviations = centred.std(axis=0)
-    return np.ascontiguousarray(centred[:, deviations > _EMPTY] / deviations[deviations > _EMPTY])
+    centred = features - features.sum(axis=0) / len(features)
+    deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(features))
+    varying = deviations > _EMPTY
+    return np.ascontiguousarray(centred.compress(varying, axis=1) / deviations[varying])
 
 
 def _effective_rank(features: Array) -> float:
