@@ -11,7 +11,6 @@ import pandas as pd
 import xarray as xr
 
 from depbench.core.errors import InputError, unknown
-from depbench.core.files import replacing
 from depbench.core.outcomes import Status, checksum
 from depbench.core.resolve import resolve_scenario
 from depbench.core.scenario import Sample, Scenario
@@ -21,6 +20,7 @@ from depbench.core.tasks import TASKS
 from depbench.results import comparison, ranking
 from depbench.results.boards import boards_of
 from depbench.results.frames import failure_frame, summary_frame
+from depbench.results.netcdf import read_groups, write_groups
 from depbench.results.schema import FORMAT_VERSION, coordinate
 from depbench.results.scores import LEVEL, roc_of, scores_of, skipped
 
@@ -174,15 +174,7 @@ class Results:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one NetCDF file, which `load` and ``xarray.open_datatree`` read."""
-        root = xr.Dataset(attrs={"provenance": json.dumps(self.provenance)})
-        tree = xr.DataTree(root, {k: xr.DataTree(v) for k, v in self.datasets.items()})
-        mostly_constant = {"zlib": True, "complevel": 1}
-        encoding = {
-            f"/{each}": dict.fromkeys(("status", "reason"), mostly_constant) for each in self
-        }
-        # HDF5 does not survive a full disk, so it writes to memory and Python to the file.
-        with replacing(path) as temporary:
-            temporary.write_bytes(tree.to_netcdf(engine="h5netcdf", encoding=encoding))
+        write_groups(path, json.dumps(self.provenance), self.datasets)
 
     def _all(self) -> list[xr.Dataset]:
         return list(self.datasets.values())
@@ -194,10 +186,10 @@ def load(path: str | os.PathLike[str]) -> Results:
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path}.")
     try:
-        tree = xr.load_datatree(path, engine="h5netcdf")
-        provenance = json.loads(tree.attrs["provenance"])
+        text, datasets = read_groups(path)
+        provenance = json.loads(text)
         version = provenance["format_version"]
-    except (OSError, ValueError, KeyError) as error:
+    except (OSError, ValueError, LookupError, RuntimeError) as error:
         raise InputError(f"{path} is not a file of depbench results, or is damaged.") from error
     if version > FORMAT_VERSION:
         raise InputError(
@@ -205,7 +197,7 @@ def load(path: str | os.PathLike[str]) -> Results:
             f"{FORMAT_VERSION}. Upgrade depbench."
         )
     labels = provenance["study"]["scenarios"]
-    return Results({label: tree.children[label].to_dataset() for label in labels}, provenance)
+    return Results({label: datasets[label] for label in labels}, provenance)
 
 
 def _position(axis: str, values: list[Any], point: Mapping[str, Any]) -> int:
