@@ -15,7 +15,7 @@ from depbench.views.scales import log_scale, round_ticks
 from depbench.views.selection import Point, Selection, default_point, describe_point
 from depbench.views.style import COLOURS, GREY, number, styled
 
-_DOTS = "#2b8cca"  # Small dots need a lighter blue than lines to show on black.
+DOTS = "#2b8cca"  # Small dots need a lighter blue than lines to show on black.
 _MOST_COLUMNS = 3
 _MOST_POINTS = 5000
 _MOST_VECTOR_POINTS = 1000
@@ -47,11 +47,8 @@ def preview(scenario: Entry, *, seed: int = 0, size: Size | None = None) -> Char
 
 
 @styled()
-def picture(drawn: Sample, title: str = "", subtitle: str = "", size: Size | None = None) -> Chart:
-    """y against x for the first few columns; for a sample with a true order, its spectra.
-
-    Without a title the picture is a thumbnail: it fills the figure, and has no labels.
-    """
+def picture(drawn: Sample, title: str, subtitle: str = "", size: Size | None = None) -> Chart:
+    """y against x for the first few columns; for a sample with a true order, its spectra."""
     xs, ys = _columns(drawn.x, "x"), _columns(drawn.y, "y")
     counted = drawn.truth is not None and drawn.truth.order is not None
     chart = Chart(size or ((6.5, 3.0) if counted else (4.4, 3.7)))
@@ -60,19 +57,13 @@ def picture(drawn: Sample, title: str = "", subtitle: str = "", size: Size | Non
     shape = f"{rows:,} rows" + f", {dim_x} + {dim_y} columns" * (dim_x + dim_y > 2)
     if rows > _MOST_POINTS and not counted:
         shape = f"{_MOST_POINTS:,} of {shape}"
-    if title:
-        chart.heading(f"{title}: {shape}", subtitle)
-    room = {} if title else dict.fromkeys(("left", "right", "top", "bottom", "gap"), 0.04)
+    chart.heading(f"{title}: {shape}", subtitle)
     if counted:
-        panels = chart.panels(1, 2, gap=0.7) if title else chart.panels(1, 1, **room)
-        _draw_correlations(panels[-1], drawn, labelled=bool(title))
-        if title:
-            _draw_variances(panels[0], drawn)
+        left, right = chart.panels(1, 2, gap=0.7)
+        _draw_variances(left, drawn)
+        _draw_correlations(right, drawn)
     else:
-        _draw_pairs(chart, xs, ys, room)
-    if not title:
-        for axes in chart.axes:
-            axes.set(xticks=[], yticks=[], xlabel="", ylabel="")
+        _draw_pairs(chart, xs, ys)
     return chart
 
 
@@ -84,11 +75,9 @@ def _columns(view: Array, name: str) -> dict[str, Array]:
     return {f"{part} {k}": of(v) for k, v in columns.items() for part, of in parts.items()}
 
 
-def _draw_pairs(
-    chart: Chart, xs: dict[str, Array], ys: dict[str, Array], room: dict[str, float]
-) -> None:
+def _draw_pairs(chart: Chart, xs: dict[str, Array], ys: dict[str, Array]) -> None:
     across, down = list(xs)[:_MOST_COLUMNS], list(ys)[:_MOST_COLUMNS]
-    panels = chart.panels(len(down), len(across), **({"gap": 0.1} | room))
+    panels = chart.panels(len(down), len(across), gap=0.1)
     rows = len(xs[across[0]])
     kept = np.linspace(0, rows - 1, min(rows, _MOST_POINTS)).astype(int)
     side = min(chart.get_figwidth() / len(across), chart.get_figheight() / len(down))
@@ -98,18 +87,23 @@ def _draw_pairs(
     }
     for index, axes in enumerate(panels):
         y, x = down[index // len(across)], across[index % len(across)]
-        axes.plot(xs[x][kept], ys[y][kept], "o", color=_DOTS, alpha=0.7, **dots)
+        axes.plot(xs[x][kept], ys[y][kept], "o", color=DOTS, alpha=0.7, **dots)
         _scale(axes, "x", x, xs[x][kept], len(across), labelled=y == down[-1])
         _scale(axes, "y", y, ys[y][kept], len(down), labelled=x == across[0])
+
+
+def tail_width(values: Array) -> float:
+    """The linear part of an asinh scale if heavy tails would leave the bulk a dot, or else 0."""
+    middle = np.ptp(np.quantile(values, [0.25, 0.75]))
+    return float(middle / 2) if middle < np.ptp(values) / 20 else 0.0
 
 
 def _scale(axes: Axes, which: str, name: str, values: Array, panels: int, labelled: bool) -> None:
     axis = axes.xaxis if which == "x" else axes.yaxis
     axis.set_major_locator(round_ticks(7 if panels == 1 else 4))
-    middle = np.ptp(np.quantile(values, [0.25, 0.75]))
-    if 0 < middle < np.ptp(values) / 20:  # Heavy tails would leave the bulk a single dot.
-        (axes.set_xscale if which == "x" else axes.set_yscale)("asinh", linear_width=middle / 2)
-        decades = 10 ** np.arange(np.ceil(np.log10(middle)), np.log10(abs(values).max()))
+    if width := tail_width(values):
+        (axes.set_xscale if which == "x" else axes.set_yscale)("asinh", linear_width=width)
+        decades = 10 ** np.arange(np.ceil(np.log10(2 * width)), np.log10(abs(values).max()))
         decades = decades[:: 1 + len(decades) * panels // 4]
         axis.set_major_locator(FixedLocator([*-decades[::-1], 0, *decades]))
         axis.set_major_formatter(lambda value, _: number(float(value)))
@@ -138,8 +132,8 @@ def _draw_variances(axes: Axes, drawn: Sample) -> None:
     axes.legend(loc="upper right")
 
 
-def _draw_correlations(axes: Axes, drawn: Sample, labelled: bool) -> None:
-    """Canonical correlations after PCA, beside what chance gives at the same ranks."""
+def canonical_correlations(drawn: Sample) -> tuple[Array, Array, int, tuple[int, int]]:
+    """Those after PCA, what chance gives at the same ranks, the true order, and the ranks."""
     truth = drawn.truth
     assert truth is not None
     order, bases = truth.order or 0, []
@@ -152,24 +146,28 @@ def _draw_correlations(axes: Axes, drawn: Sample, labelled: bool) -> None:
         [x.conj().T @ each for each in (y, *(rng.permutation(y) for _ in range(20)))]
     )
     found, *shuffled = np.linalg.svd(pairings, compute_uv=False)[:, :_MOST_COMPONENTS]
+    return found, np.mean(shuffled, 0), order, (x.shape[1], y.shape[1])
+
+
+def _draw_correlations(axes: Axes, drawn: Sample) -> None:
+    found, chance, order, ranks = canonical_correlations(drawn)
     places = np.arange(len(found)) + 1
     for kept, colour, name in (
         (places <= order, COLOURS[0], f"true order: {order}"),
         (places > order, GREY, ""),
     ):
         axes.bar(places[kept], found[kept], color=colour, label=name)
-    axes.plot(places, np.mean(shuffled, 0), "C1.-", lw=1, label="rows shuffled")
+    axes.plot(places, chance, "C1.-", lw=1, label="rows shuffled")
     axes.xaxis.set_major_locator(round_ticks(5, integer=True))
-    axes.set(xlim=(0.3, len(found) + 0.7), ylim=(0, 1.15 if labelled else 1))
+    axes.set(xlim=(0.3, len(found) + 0.7), ylim=(0, 1.15))
     axes.set(yticks=np.linspace(0, 1, 6), ylabel="Canonical correlation")
-    axes.set_xlabel(f"Pair, after PCA to ranks {x.shape[1]} and {y.shape[1]}")
-    if labelled:
-        axes.legend(
-            loc="upper right",
-            ncols=2,
-            borderaxespad=0,
-            borderpad=0,
-            handlelength=1.2,
-            columnspacing=1,
-            handletextpad=0.4,
-        )
+    axes.set_xlabel(f"Pair, after PCA to ranks {ranks[0]} and {ranks[1]}")
+    axes.legend(
+        loc="upper right",
+        ncols=2,
+        borderaxespad=0,
+        borderpad=0,
+        handlelength=1.2,
+        columnspacing=1,
+        handletextpad=0.4,
+    )

@@ -8,14 +8,13 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from depbench.core.scenario import Sample
 from depbench.results.ranking import LEADERBOARD
 from depbench.results.record import Record, publishable
 from depbench.results.results import Results
 from depbench.views import svg
 from depbench.views.curves import curves
 from depbench.views.frontier import frontier_chart
-from depbench.views.samples import picture
+from depbench.views.report.thumbnails import thumbnail
 from depbench.views.selection import axis_values, default_axes, default_point, with_interval
 from depbench.views.standings import COLUMNS, KEY, Row, Standing, standings
 
@@ -133,6 +132,4 @@ def _picture(results: Results, label: str) -> str:
         drawn = results.sample(label, **point)
     except Exception:  # The scenario is somebody else's code, and may be gone or broken.
         return ""
-    if results[label].attrs["task"] != "order":
-        drawn = Sample(drawn.x[:, :1].real, drawn.y[:, :1].real)
-    return svg.to_svg(picture(drawn, size=(1.0, 0.8)))
+    return thumbnail(drawn, counted=results[label].attrs["task"] == "order")
