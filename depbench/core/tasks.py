@@ -27,9 +27,10 @@ class Task:
 
 def _read_statistic(output: Any) -> float:
     if isinstance(output, np.ndarray) and output.size == 1:
-        output = output.item()
+        output = np.nan if np.ma.is_masked(output) else output.item()
     if not isinstance(output, float | Real | np.bool_):
-        raise TypeError(f"the detector returned {type(output).__name__}, not a real number")
+        hint = "; return its .statistic" if hasattr(output, "statistic") else ""
+        raise TypeError(f"the detector returned {type(output).__name__}, not a real number{hint}")
     if output != output:
         raise ValueError("the detector returned NaN")
     return float(output)
@@ -56,7 +57,7 @@ ORDER = Task(
     output="order",
     read=_read_order,
     scores=("exact", "over", "under", "mean_error", "mean_absolute_error", "false_alarm"),
-    default_detector="pca_cca3",
+    default_detector="auto",
     needs_true_order=True,
 )
 TASKS = {task.name: task for task in (INDEPENDENCE, ORDER)}

@@ -138,7 +138,7 @@ def test_a_refusal_names_detectors_that_answer(selector, n, dim_x, dim_y):
     x, y = rng.normal(size=(n, dim_x)), rng.normal(size=(n, dim_y))
     with pytest.raises(NotApplicable) as refusal:
         resolve_detector(selector)(x, y)
-    named = re.findall(r"\b(?:pca_cca\d|icca|rp)\b(?!\[)", str(refusal.value).rpartition(". ")[2])
+    named = re.findall(r"\b(?:pca_cca\d|icca|rp|auto)\b(?!\[)", str(refusal.value).rpartition(". ")[2])
     assert named
     for name in named:
         assert resolve_detector(name)(x, y, rng=0).order < min(dim_x, dim_y) + 1
@@ -168,12 +168,12 @@ def test_data_too_large_to_decompose_are_refused_at_once(detector):
 
 @each(PLAIN)
 def test_plain_cca_warns_when_columns_crowd_the_rows(detector, draw):
-    with pytest.warns(UserWarning, match="Use pca_cca3"):
+    with pytest.warns(UserWarning, match="Use auto"):
         detector(*draw(**EASY | {"n": 40}))
 
 
 def test_icca_warns_when_its_ranks_leave_no_room(draw):
-    with pytest.warns(UserWarning, match="use pca_cca3"):
+    with pytest.warns(UserWarning, match="use auto"):
         assert icca(*draw(), rank_x=30, rank_y=30).order == 0
 
 

@@ -15,7 +15,6 @@ from depbench.numerics.bayes_factor import log_factors
 from depbench.numerics.cca import principal
 from depbench.numerics.reductions import Reduction, in_common_units, reductions
 
-_FURTHER = math.log(0.6)  # Below 1, since a component that is too faint to see also scores below 1.
 _RETHINK = 0.05  # The chance that the next component needs other ranks than those before it.
 _PERMUTATIONS = 99
 _OUTLYING = 0.01  # The share of Gaussian rows that pass for outlying.
@@ -86,16 +85,23 @@ def auto(x: Array, y: Array, *, center: bool = True) -> Count:
     coherence = x.conj().T @ y
 
     steps = model.evidence(coherence)
-    first = next(steps)
-    ranks, margins = first.ranks, [_credible(model, first, x, y, coherence) - model.gate]
+    last = next(steps)
+    margins = [_credible(model, last, x, y, coherence) - model.gate]
     while margins[-1] > 0 and (step := next(steps, None)):
-        margins.append(step.log_factor - _FURTHER)
-        ranks = step.ranks if margins[-1] > 0 else ranks
-    losses = np.append(0, -np.cumsum(margins))
-    correlations = np.linalg.svd(coherence[: ranks[0], : ranks[1]], compute_uv=False)
-    return Count(
-        int(losses.argmin()), ranks=ranks, correlations=correlations.clip(max=1), criterion=losses
-    )
+        margins.append(step.log_factor - _bar_after(last))
+        last = step if margins[-1] > 0 else last
+    losses, (p, q) = np.append(0, -np.cumsum(margins)), last.ranks
+    correlations = np.linalg.svd(coherence[:p, :q], compute_uv=False).clip(max=1)
+    return Count(int(losses.argmin()), ranks=(p, q), correlations=correlations, criterion=losses)
+
+
+def _bar_after(last: Evidence) -> float:
+    """The log factor that a further component must exceed.
+
+    After a component that barely rose above chance, another just below it is likely, and would
+    score a little under 1. After one that stood far out, there is no such reason to expect more.
+    """
+    return float(np.interp(last.log_factor, (0, 30), (math.log(0.6), math.log(1.5))))
 
 
 def _credible(model: Model, first: Evidence, x: Array, y: Array, coherence: Array) -> float:

@@ -63,16 +63,15 @@ def _unreduced(name: str, x: Array, y: Array, center: bool) -> Components:
     check_size(name, x, y)
     data = components(x, y, center=center, unitless=True)
     if data.rank and sum(data.coherence.shape) >= data.samples:
-        others = "pca_cca3 or rp" if min(data.rank, 3 * data.samples // 10) > 1 else "pca_cca1"
         raise NotApplicable(
             f"x has {x.shape[1]:,} columns and y has {y.shape[1]:,}, but there are only {len(x):,} "
             f"rows, so {name}'s plain CCA would find correlations near 1 in any data. "
-            f"Use {others}, or keep at most {data.samples - 1:,} columns in total."
+            f"Use auto, or keep at most {data.samples - 1:,} columns in total."
         )
     if data.rank and 2 * sum(data.coherence.shape) > data.samples:
         warnings.warn(
             f"With fewer than two rows for each column, {name} often counts components that are "
-            "not there. Use pca_cca3.",
+            "not there. Use auto.",
             stacklevel=1,
         )
     return data

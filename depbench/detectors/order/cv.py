@@ -62,7 +62,7 @@ def cv(
     if folds * fitting > _MAX_WORK:
         raise NotApplicable(
             f"cv would take too long with {folds:,} folds and {size:,} components on data of this "
-            "size. Set fewer folds or a lower r_max, or use pca_cca3[r_max=100]."
+            "size. Set fewer folds or a lower r_max, or use auto."
         )
 
     weights = np.ldexp(1.0, 2 * (np.array(exponents) - max(exponents))) / [x.shape[1], y.shape[1]]

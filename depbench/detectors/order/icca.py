@@ -51,7 +51,7 @@ def icca(
     if p + q >= data.samples:
         warnings.warn(
             "icca's two ranks together reach the number of rows, so no correlation can be told "
-            "from chance and it answers 0. Set lower rank_x and rank_y, or use pca_cca3.",
+            "from chance and it answers 0. Set lower rank_x and rank_y, or use auto.",
             stacklevel=1,
         )
         return Count(0, ranks=ranks)
