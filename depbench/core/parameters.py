@@ -81,7 +81,7 @@ def plain(value: object) -> Value:
     """The value in built-in types; a ValueError if no selector could spell it."""
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, tuple):
+    if type(value) is tuple:  # A named tuple would lose its names.
         return tuple(map(plain, value))
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError

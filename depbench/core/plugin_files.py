@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,6 +22,7 @@ def run_file(path: Path) -> dict[str, Any]:
     registry.load_plugins()
     module = ModuleType(_PREFIX + path.stem)
     module.__file__ = str(path.resolve())
+    module.__package__ = ".".join(each.name for each in reversed(_packages(path.resolve())))
     sys.modules[module.__name__] = module  # Dataclasses look their module up.
     try:
         with beside(vars(module)):
@@ -36,18 +38,25 @@ def run_file(path: Path) -> dict[str, Any]:
 def beside(namespace: Mapping[str, Any]) -> Iterator[None]:
     """Imports for a file's code find the modules in its own folder, as they are on disk now."""
     if str(namespace.get("__name__")).startswith(_PREFIX):
-        folder = Path(namespace["__file__"]).parent
-        if "site-packages" not in folder.parts:
-            _folders.add(folder)
+        file = Path(namespace["__file__"])
+        # Its own folder, and the one from which its package is imported.
+        for folder in (each.parent for each in (*_packages(file)[-1:], file)):
+            if "site-packages" not in folder.parts:
+                _folders.add(folder)
+            sys.path[:] = [str(folder), *(each for each in sys.path if each != str(folder))]
+            sys.path_importer_cache.pop(str(folder), None)
         _forget_neighbours()
-        sys.path[:] = [str(folder), *(each for each in sys.path if each != str(folder))]
-        sys.path_importer_cache.pop(str(folder), None)
     # Bytecode is stamped to the second, which would hide a quick edit to a helper.
     writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         yield
     finally:
         sys.dont_write_bytecode = writing
+
+
+def _packages(file: Path) -> list[Path]:
+    """The packages that hold a file, innermost first."""
+    return list(takewhile(lambda folder: (folder / "__init__.py").is_file(), file.parents))
 
 
 def _forget_neighbours() -> None:

@@ -62,9 +62,9 @@ def detector_generator(key: int, hypothesis: str, trial: int) -> np.random.Gener
     return np.random.default_rng([key, _DETECTORS, _HYPOTHESES.index(hypothesis), trial])
 
 
-def seed_global_streams(key: int, hypothesis: str, block: int) -> None:
-    """A scenario that forgets its ``rng`` must still show every detector the same data."""
-    random.seed(f"{key} {hypothesis} {block}")
+def seed_global_streams(key: int, hypothesis: str, use: int | str) -> None:
+    """For a scenario's block or a detector's trial, in case its code forgets its ``rng``."""
+    random.seed(f"{key} {hypothesis} {use}")
     np.random.seed(random.getrandbits(32))  # noqa: NPY002
 
 

@@ -13,6 +13,7 @@ from depbench.core.outcomes import Status, checksum
 from depbench.core.preparation import preparation
 from depbench.core.scenario import Sample, Scenario
 from depbench.core.validation import Array
+from depbench.harness.reads import Reads
 from depbench.harness.units import Report, Unit
 
 SLICE = 0.25
@@ -23,17 +24,33 @@ class Evaluator:
     """Holds the components that a worker was sent, and its latest samples."""
 
     def __init__(self) -> None:
-        self.components: dict[str, Any] = {}
+        self._components: dict[str, Any] = {}
+        self._reads = Reads()
+        self._unproven: set[str] = set()
         self._pace: dict[tuple[Any, ...], float] = {}
         self._blocks: dict[str, tuple[tuple[Any, ...], Sample]] = {}
 
+    def hold(self, token: str, component: Any, *, foreign: bool) -> None:
+        self._components[token] = component
+        if foreign:
+            self._reads.follow(token)
+            self._unproven.add(token)
+
     def forget(self) -> None:
-        self.components.clear()
+        self._components.clear()
+        self._unproven.clear()
+        self._reads.forget()
         self._pace.clear()
 
     def evaluate(self, unit: Unit) -> Report:
-        """Report on as many of the unit's first slots as fit in a slice of time; at least one."""
-        detector: Detector = self.components[unit.detector]
+        """Report on as many of the unit's first slots as fit in a slice of time."""
+        with self._reads.watching(unit.detector):
+            report = self._evaluate(unit)
+        report.files = self._reads.files(unit.scenario, unit.detector)
+        return report
+
+    def _evaluate(self, unit: Unit) -> Report:
+        detector: Detector = self._components[unit.detector]
         report, done, deadline = Report.of(unit), 0, time.perf_counter() + SLICE
         for index, hypothesis in enumerate(detector.task.hypotheses):
             trials = unit.slots[unit.slots[:, 0] == index, 1]
@@ -54,15 +71,15 @@ class Evaluator:
             if kind not in self._pace:
                 self._pace[kind] = batch.warm_up(trials[:1])
             while len(trials):
+                if time.perf_counter() > deadline:  # Also after a warm-up: it has its own timeout.
+                    report.trials = report.trials[:done]
+                    return report
                 count = max(1, int(SLICE / self._pace[kind])) if detector.batched else 1
                 started = time.perf_counter()
                 batch.run(trials[:count], done)
-                now, count = time.perf_counter(), min(count, len(trials))
-                self._pace[kind] = max(now - started, 1e-7) / count
+                count = min(count, len(trials))
+                self._pace[kind] = max(time.perf_counter() - started, 1e-7) / count
                 trials, done = trials[count:], done + count
-                if now > deadline:
-                    report.trials = report.trials[:done]
-                    return report
         return report
 
     def _block(self, unit: Unit, hypothesis: str) -> Sample:
@@ -70,12 +87,13 @@ class Evaluator:
         name = unit.scenario, unit.key, unit.block
         if hypothesis not in self._blocks or self._blocks[hypothesis][0] != name:
             self._blocks.pop(hypothesis, None)
-            scenario: Scenario = self.components[unit.scenario].with_params(**unit.point)
-            seeds.seed_global_streams(unit.key, hypothesis, unit.block)
-            self._blocks[hypothesis] = (
-                name,
-                seeds.draw_block(scenario, unit.key, hypothesis, unit.block),
-            )
+            scenario: Scenario = self._components[unit.scenario].with_params(**unit.point)
+            with self._reads.watching(unit.scenario), preparation.of("drawing samples"):
+                block = _draw(scenario, unit, hypothesis)
+                if unit.scenario in self._unproven:
+                    _check_repeatable(scenario, block, _draw(scenario, unit, hypothesis))
+                    self._unproven.remove(unit.scenario)
+            self._blocks[hypothesis] = name, block
         return self._blocks[hypothesis][1]
 
 
@@ -118,6 +136,7 @@ class _Batch:
             seeds.detector_generator(self.key, self.hypothesis, trial)
             for trial in (trials.tolist() if detector.random else ())
         ]
+        seeds.seed_global_streams(self.key, self.hypothesis, f"trial {trials[0]}")
         started = time.perf_counter()
         outputs = detector.evaluate(x, y, rngs, truth)
         seconds = (time.perf_counter() - started) / len(x)
@@ -130,6 +149,19 @@ class _Batch:
                 pvalue = detector.own_pvalue(x[index], y[index], output, rng)
             rows.append((output, pvalue, seconds, -1, _OK))
         return rows
+
+
+def _draw(scenario: Scenario, unit: Unit, hypothesis: str) -> Sample:
+    seeds.seed_global_streams(unit.key, hypothesis, unit.block)
+    return seeds.draw_block(scenario, unit.key, hypothesis, unit.block)
+
+
+def _check_repeatable(scenario: Scenario, first: Sample, second: Sample) -> None:
+    if not (np.array_equal(first.x, second.x) and np.array_equal(first.y, second.y)):
+        raise InputError(
+            f"{scenario.name} drew different samples from one seed, so detectors would not see the "
+            "same data. Take all of its randomness from its rng argument, and keep no state."
+        )
 
 
 def _note_facts(facts: Array, block: Sample, *, first: bool) -> None:

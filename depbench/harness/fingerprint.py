@@ -17,14 +17,16 @@ from typing import Any
 
 import numpy as np
 
+from depbench.core import registry
 from depbench.core.component import Component
 from depbench.core.errors import describe
 from depbench.core.plugin_files import beside
 from depbench.harness.origins import digest, is_local, published_name, stamps
 
 _DYNAMIC = {"eval", "exec", "globals", "__import__"}
+_BY_SELECTOR = {"statistic", "independence_test", "estimate_order", "screen"}
 _BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "_abc_impl"}
-_CLASS_METADATA = {"__annotations__", "__dataclass_fields__", "__dataclass_params__"}
+_CLASS_METADATA = {"__annotations__", "__dataclass_fields__", "__dataclass_params__", "__doc__"}
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Fingerprint:
     """Digests of named pieces of that content, to tell which of them changed."""
     libraries: set[str] = field(default_factory=lambda: {"depbench.harness.evaluation"})
     local_modules: set[str] = field(default_factory=set)
+    whole_modules: list[ModuleType] = field(default_factory=list)
+    """The local modules that are used as objects, as in ``helper.value``."""
     imported: dict[str, ModuleType] = field(default_factory=dict)
     """The local modules that functions import when they are called."""
     unknown: str = ""
@@ -48,6 +52,12 @@ class Fingerprint:
     @property
     def key(self) -> str:
         return digest(repr((self.content, self.stamps)))
+
+
+def numba_state(thing: Any) -> dict[str, Any]:
+    """What numba rebuilds one of its compiled functions from; empty for anything else."""
+    compiled = type(thing).__module__.startswith("numba.") and hasattr(type(thing), "_rebuild")
+    return thing._reduce_states() if compiled else {}
 
 
 def fingerprint(component: Component) -> Fingerprint:
@@ -126,6 +136,7 @@ class _Walk:
     def _module(self, module: ModuleType) -> Any:
         if not self._home(module.__name__):
             return module.__name__
+        self.found.whole_modules.append(module)
         public = {k: v for k, v in vars(module).items() if not k.startswith("__")}
         return self._named(public, f"{module.__name__}.")
 
@@ -153,7 +164,7 @@ class _Walk:
         return own, self._named(values), self.of(vars(function))
 
     def _reads(self, code: CodeType, namespace: dict[str, Any]) -> dict[str, Any]:
-        """The globals, modules and environment variables that some code reads."""
+        """The globals, modules, environment variables and detectors that some code names."""
         values: dict[str, Any] = {}
         for block in _nested(code):
             steps = [each for each in dis.get_instructions(block) if each.opname != "EXTENDED_ARG"]
@@ -168,9 +179,12 @@ class _Walk:
                 dynamic = step.opname == "LOAD_GLOBAL" and name in _DYNAMIC
                 if dynamic or name == "import_module":
                     self.found.unknown = f"it calls {name}, so its dependencies are hidden"
+            texts = [each for each in (*block.co_consts, *values.values()) if type(each) is str]
             if {"environ", "getenv"} & {*block.co_names}:
-                texts = [each for each in (*block.co_consts, *values.values()) if type(each) is str]
                 values |= {f"${each}": os.environ[each] for each in texts if each in os.environ}
+            if _BY_SELECTOR & {*block.co_names}:
+                known, names = registry.detectors.entries(), [t.partition("[")[0] for t in texts]
+                values |= {f"detector {each}": known[each] for each in names if each in known}
         return values
 
     def _imports(
@@ -199,8 +213,10 @@ class _Walk:
         kind = type(thing)
         if kind.__name__ in ("member_descriptor", "getset_descriptor", "_tuplegetter"):
             return kind.__name__  # Where a class keeps a field.
-        if kind.__module__.startswith("numba.") and hasattr(thing, "py_func"):
-            return self._each(kind, thing.py_func, thing.targetoptions)
+        if state := numba_state(thing):
+            # numba's types are numbered anew in each process, so they are compared as text.
+            typed = {k: repr(v) for k, v in state.items() if "sig" in k or k == "locals"}
+            return self._each(kind, state | typed | {"uuid": None})
         if isinstance(thing, property):
             return self._each(thing.fget, thing.fset)
         if isinstance(thing, cached_property):

@@ -39,7 +39,8 @@ def run_unit(
                     break
             else:
                 report.absorb(done, part)
-                done, in_a_row = done + len(part.trials), 0
+                if len(part.trials):  # Otherwise it only drew samples, or warmed up.
+                    done, in_a_row = done + len(part.trials), 0
     return report
 
 

@@ -15,13 +15,17 @@ from depbench.core.component import Component
 _OURS = ("depbench", "depbench_adapters", "depbench_datasets")
 
 
+def is_ours(module: str) -> bool:
+    return module.partition(".")[0] in _OURS
+
+
 def is_local(module: str | None) -> bool:
     """Whether a module is the user's own Python, which may be edited at any moment."""
     top = (module or "__main__").partition(".")[0]
     if top == "__main__":
         return True
     file = _location(module if module in sys.modules else top)
-    if top in _OURS or (file is None and top in sys.stdlib_module_names):
+    if is_ours(top) or (file is None and top in sys.stdlib_module_names):
         return False
     if file is None:
         return True
@@ -42,7 +46,7 @@ def published_name(thing: Any) -> tuple[str, str] | None:
 def stamps(module: str) -> dict[str, str]:
     """What identifies the code of a module that is not local, with all that it uses."""
     top = module.partition(".")[0]
-    if top in _OURS:
+    if is_ours(top):
         return _our_stamps(module)
     found = {"Python": sys.version.split()[0]}
     if top not in sys.stdlib_module_names:
@@ -95,7 +99,7 @@ def _our_stamps(module: str) -> dict[str, str]:
         if name in seen:
             continue
         seen.add(name)
-        if name.partition(".")[0] not in _OURS:
+        if not is_ours(name):
             found |= stamps(name.partition(".")[0])
         elif name == "depbench":
             found |= _our_stamps("depbench.core.decorators")
@@ -164,6 +168,8 @@ def _distribution(name: str) -> tuple[str, list[str]] | None:
         for each in metadata.get_all("Requires-Dist", [])
         if "extra" not in each.partition(";")[2]
     ]
+    if distribution.entry_points.select(group="depbench"):  # Plugins need not list it.
+        needed.append("depbench")
     stamp = f"{metadata['Version']} {digest(' '.join(files))}"
     return stamp, [re.split(r"[^\w.-]", each)[0] for each in needed]
 

@@ -8,6 +8,8 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -16,9 +18,9 @@ from depbench.core.preparation import preparation
 from depbench.core.progress import Progress
 from depbench.harness.evaluation import Evaluator
 from depbench.harness.origins import is_local
-from depbench.harness.reads import Reads
 from depbench.harness.shipping import Parcel
 from depbench.harness.units import Report, Unit
+from depbench.numerics.jit import notices
 
 _TICK = 0.2
 _PR_SET_PDEATHSIG = 1
@@ -30,13 +32,12 @@ class Server:
         self._requests, self._replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
-        Progress.muted = True
+        Progress.muted = notices.disabled = True
         # Our detectors warn analysts of weaknesses; a study is there to measure those.
         warnings.filterwarnings("ignore", category=UserWarning, module=r"depbench\.detectors\.")
         self._replying = threading.Lock()
-        self._evaluator, self._reads = Evaluator(), Reads()
+        self._evaluator = Evaluator()
         self._imports: dict[str, dict[str, ModuleType]] = {}
-        self._local: set[str] = set()
         self._installed = set(sys.modules)
 
     def serve(self, parent: int) -> None:
@@ -58,27 +59,33 @@ class Server:
         if context:
             self._enter(*context)
         try:
-            for parcel in parcels:
-                self._evaluator.components[parcel.token], self._imports[parcel.token] = (
-                    parcel.open()
-                )
-                self._local |= {parcel.token} if parcel.local else set()
+            with preparation.of("loading"):
+                for parcel in parcels:
+                    component, self._imports[parcel.token] = parcel.open()
+                    self._evaluator.hold(parcel.token, component, foreign=parcel.foreign)
         except Exception as error:
             raise InputError(f"A worker cannot load the study's code: {describe(error)}") from error
-        sys.modules.update(self._imports[unit.scenario] | self._imports[unit.detector])
-        with self._reads.watching(self._local & {unit.scenario, unit.detector}) as files:
-            report = self._evaluator.evaluate(unit)
-        report.files = files
-        return report
+        with self._own_modules(unit):
+            return self._evaluator.evaluate(unit)
+
+    @contextmanager
+    def _own_modules(self, unit: Unit) -> Iterator[None]:
+        """Each job imports the user's modules for itself, so it is seen to depend on them."""
+        sent = self._imports[unit.scenario] | self._imports[unit.detector]
+        own = self._imports.setdefault(unit.scenario + unit.detector, sent)
+        sys.modules.update(own)
+        try:
+            yield
+        finally:
+            new = sys.modules.keys() - self._installed
+            editable = {*filter(_editable, new)}
+            own |= {name: sys.modules.pop(name) for name in editable}
+            self._installed |= new - editable
 
     def _enter(self, folder: str, path: list[str], environment: dict[str, str]) -> None:
         """Start a run in the surroundings that the parent has now."""
         self._evaluator.forget()
-        self._reads.forget()
         self._imports.clear()
-        for name in [each for each in sys.modules.keys() - self._installed if _editable(each)]:
-            del sys.modules[name]  # It may have been edited since.
-        self._installed = set(sys.modules)
         os.chdir(folder)
         sys.path[:] = path
         os.environ.clear()

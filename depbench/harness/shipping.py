@@ -9,19 +9,19 @@ import pickle
 import sys
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from depbench.core.component import Component
 from depbench.core.errors import InputError, describe
-from depbench.harness.fingerprint import Fingerprint
-from depbench.harness.origins import published_name
+from depbench.harness.fingerprint import Fingerprint, numba_state
+from depbench.harness.origins import is_ours, published_name
 
 _registering = threading.Lock()  # cloudpickle's list of modules to send by value is global.
 
@@ -31,18 +31,18 @@ class Parcel:
     token: str
     """New for each run, so that a warm worker keeps no state from an earlier one."""
     content: bytes
-    local: bool
-    """Whether it holds the user's own code."""
+    foreign: bool
+    """Whether it holds code other than depbench's, which may read files."""
 
     def open(self) -> tuple[Any, dict[str, ModuleType]]:
         """The component, and the modules that it imports when called."""
-        return pickle.loads(self.content)
+        return pickle.loads(self.content)[1]
 
 
 def pack(component: Component, found: Fingerprint) -> Parcel:
     try:
         with _by_value(found.local_modules):
-            content = _Pickler.dumps((component, found.imported))
+            content = _Pickler.dumps((component, found.imported), found.whole_modules)
     except Exception:
         # A module that holds a lock or an open file can still be imported by a worker nearby.
         try:
@@ -52,7 +52,10 @@ def pack(component: Component, found: Fingerprint) -> Parcel:
                 f"{component.name} cannot be sent to the workers: {describe(error)}. "
                 "Create such an object inside the function instead of reading it from outside."
             ) from error
-    return Parcel(uuid.uuid4().hex, content, bool(found.local_modules))
+    ours = (
+        is_ours(getattr(component.function, "__module__", None) or "") and not found.local_modules
+    )
+    return Parcel(uuid.uuid4().hex, content, foreign=not ours)
 
 
 @contextmanager
@@ -69,10 +72,23 @@ def _by_value(names: set[str]) -> Iterator[None]:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
+@dataclass
+class _Namespace:
+    """Unpickles as a module's own globals."""
+
+    module: ModuleType
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return vars, (self.module,)
+
+
 class _Pickler(cloudpickle.Pickler):
     @classmethod
-    def dumps(cls, thing: Any) -> bytes:
-        cls(buffer := io.BytesIO()).dump(thing)
+    def dumps(cls, thing: Any, modules: Sequence[ModuleType] = ()) -> bytes:
+        pickler = cls(buffer := io.BytesIO())
+        # Otherwise a module's functions get a copy of its globals, and miss ``helper.K = 2``.
+        pickler.globals_ref.update({id(vars(each)): _Namespace(each) for each in modules})
+        pickler.dump((modules, thing))
         return buffer.getvalue()
 
     def reducer_override(self, thing: Any) -> Any:
@@ -86,6 +102,10 @@ class _Pickler(cloudpickle.Pickler):
                 return _published, published
             if hasattr(type(thing), "cache_info"):
                 return _cached, (thing.__wrapped__, thing.cache_parameters())
+            if state := numba_state(thing):
+                # Under its old uuid, a warm worker would reuse what it compiled with old globals.
+                fresh = {"uuid": uuid.uuid4().hex} if "uuid" in state else {}
+                return _compiled, (type(thing), state | fresh)
         return super().reducer_override(thing)
 
 
@@ -103,6 +123,13 @@ def _fill(module: ModuleType, contents: dict[str, Any]) -> None:
 def _published(module: str, name: str) -> Any:
     found = getattr(import_module(module), name)
     return found.function if isinstance(found, Component) else found
+
+
+def _compiled(kind: Any, state: dict[str, Any]) -> Any:
+    for each in state.values():
+        if isinstance(each, FunctionType):
+            each.__module__ = None  # type: ignore[assignment]  # Or numba imports it from disk.
+    return kind._rebuild(**state)
 
 
 def _cached(function: Any, options: dict[str, Any]) -> Any:

@@ -4,7 +4,7 @@ import copy
 import json
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 Entries: TypeAlias = Entry | Iterable[Entry] | Mapping[str, Entry]
 Location: TypeAlias = str | os.PathLike[str]
+Labelled: TypeAlias = list[tuple[str | None, Entry]]
 C = TypeVar("C", bound=Component)
 T = TypeVar("T")
 _TIMEOUT = 120.0
@@ -71,10 +72,8 @@ class Study:
         self.seed: int = _checked("seed", seed, Seed)
         self.timeout: float = _checked("timeout", timeout, Positive)
         self.name, self.description = name, _checked("description", description, str)
-        self.detectors: dict[str, Detector] = {}
-        self.scenarios: dict[str, Scenario] = {}
-        self._selectors: dict[str, dict[str, str]] = {"detectors": {}, "scenarios": {}}
-        self._extend(detectors, scenarios, Path(folder))
+        self._clear()
+        self._edit(_labelled(detectors, "detector"), _labelled(scenarios, "scenario"), Path(folder))
 
     @classmethod
     def load(cls, source: Location, **changes: Any) -> "Study":
@@ -95,16 +94,9 @@ class Study:
         self, *, detectors: Entries = (), scenarios: Entries = (), without: Iterable[str] = ()
     ) -> "Study":
         """A copy that leaves out the labels ``without``, and has these entries added."""
-        study, without = copy.copy(self), set(without)
-        for label in without - {*self.detectors, *self.scenarios}:
-            raise unknown("label", label, [*self.detectors, *self.scenarios])
-
-        def kept(labelled: Mapping[str, T]) -> dict[str, T]:
-            return {label: each for label, each in labelled.items() if label not in without}
-
-        study.detectors, study.scenarios = kept(self.detectors), kept(self.scenarios)
-        study._selectors = {kind: kept(each) for kind, each in self._selectors.items()}
-        study._extend(detectors, scenarios, Path())
+        study = copy.copy(self)
+        added = _labelled(detectors, "detector"), _labelled(scenarios, "scenario")
+        study._edit(*added, Path(), frozenset(without))
         return study
 
     def __repr__(self) -> str:
@@ -160,11 +152,12 @@ class Study:
         folder = None if store is None else Path(store).expanduser().resolve()
         if folder and folder.exists() and not folder.is_dir():
             raise InputError(f"The store {folder} is a file; it must be a folder.")
-        plan = Plan(self.detectors, self.scenarios, self.trials, self.seed, folder)
+        current = self._afresh()
+        plan = Plan(current.detectors, current.scenarios, self.trials, self.seed, folder)
         study = {
             "name": self.name,
             **{key: getattr(self, key) for key in _FIELDS},
-            **self._selectors,
+            **current._selectors,
         }
         return Run(plan, provenance(study), timeout=self.timeout, jobs=cores, executor=executor)
 
@@ -180,15 +173,47 @@ class Study:
         chosen = ["trials", "seed", *(key for key, given in optional.items() if given)]
         return fields | {key: getattr(self, key) for key in chosen}
 
-    def _extend(self, detectors: Entries, scenarios: Entries, folder: Path) -> None:
-        for label, entry in _labelled(scenarios, "scenario"):
+    def _afresh(self) -> "Study":
+        """The study made again, if it names Python files: those may have been edited since."""
+        entries = [entry for edit in self._edits for _, entry in (*edit[0], *edit[1])]
+        if not any(".py:" in each for each in entries if isinstance(each, str)):
+            return self
+        study = copy.copy(self)
+        study._clear()
+        for edit in self._edits:
+            study._edit(*edit)
+        return study
+
+    def _clear(self) -> None:
+        self.detectors: dict[str, Detector] = {}
+        self.scenarios: dict[str, Scenario] = {}
+        self._selectors: dict[str, dict[str, str]] = {"detectors": {}, "scenarios": {}}
+        self._edits: list[tuple[Labelled, Labelled, Path, Set[str]]] = []
+
+    def _edit(
+        self,
+        detectors: Labelled,
+        scenarios: Labelled,
+        folder: Path,
+        without: Set[str] = frozenset(),
+    ) -> None:
+        for unused in without - {*self.detectors, *self.scenarios}:
+            raise unknown("label", unused, [*self.detectors, *self.scenarios])
+
+        def kept(labelled: Mapping[str, T]) -> dict[str, T]:
+            return {label: each for label, each in labelled.items() if label not in without}
+
+        self.detectors, self.scenarios = kept(self.detectors), kept(self.scenarios)
+        self._selectors = {kind: kept(each) for kind, each in self._selectors.items()}
+        self._edits = [*self._edits, (detectors, scenarios, folder.absolute(), without)]
+        for label, entry in scenarios:
             scenario = resolve_scenario(entry, folder=folder)
             label = scenario.name if label is None else label
             limits.check_names(label, scenario)
             self._add("scenarios", self.scenarios, label, entry, scenario)
         tasks = {each.task.name: each.task for each in self.scenarios.values()}
         task = next(iter(tasks.values())) if len(tasks) == 1 else INDEPENDENCE
-        for label, entry in _labelled(detectors, "detector"):
+        for label, entry in detectors:
             self._add_detectors(label, entry, resolve_detector(entry, task, folder))
         _check_tasks(self.detectors, self.scenarios, "detector", "scenario")
         _check_tasks(self.scenarios, self.detectors, "scenario", "detector")
@@ -234,7 +259,7 @@ def _check_tasks(
             )
 
 
-def _labelled(entries: Any, noun: str) -> list[tuple[str | None, Entry]]:
+def _labelled(entries: Any, noun: str) -> Labelled:
     if isinstance(entries, Mapping):
         if not all(isinstance(label, str) and label.strip() for label in entries):
             raise InputError(f"Each {noun} label must be text; they are {list(entries)!r}.")

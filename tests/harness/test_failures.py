@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -32,6 +33,8 @@ def clean():
     [
         (lambda: 1 / 0, "ZeroDivisionError: division by zero"),
         (lambda: np.nan, "returned NaN"),
+        (lambda: np.ma.masked, "returned NaN"),
+        (lambda: SimpleNamespace(statistic=1.0), "return its .statistic"),
         (lambda: "0.5", "returned str"),
         (lambda: None, "returned NoneType"),
         (lambda: 1j, "returned complex"),
@@ -109,6 +112,38 @@ def test_a_table_made_for_a_later_sample_is_not_timed(clean):
     summary = db.Study([tabulating], [SCENARIO], trials=60, timeout=1.5).run(jobs=1).summary()
     assert summary["failed"][0] == 0
     assert summary["seconds"][0] < 2.5 / 120  # What it would be with the table counted.
+
+
+def test_the_timeout_is_for_one_sample_without_the_warm_up_or_the_drawing():
+    def slow_detector(x, y):
+        time.sleep(1.5)
+        return 1
+
+    def slow_scenario(rng, trials, pauses=[3]):  # noqa: B006
+        time.sleep(pauses.pop() if pauses else 0)
+        return db.Sample(*rng.random((2, trials, 5)), db.Truth(order=1))
+
+    study = db.Study([slow_detector], [db.scenario(slow_scenario, task="order")], 1, timeout=2)
+    assert study.run(jobs=1).failures().empty
+
+
+def test_a_detector_that_uses_the_global_stream_is_not_moved_by_another():
+    def careless(x, y):
+        return np.random.random()  # noqa: NPY002
+
+    def statistics(detectors, jobs):
+        results = db.Study(detectors, [SCENARIO], trials=60).run(jobs=jobs)
+        return results["fading"]["statistic"].sel(detector="mine").values
+
+    alone = statistics({"mine": careless}, 1)
+    assert len(np.unique(alone)) == alone.size
+    np.testing.assert_array_equal(statistics({"other": careless, "mine": careless}, 2), alone)
+
+
+def test_a_scenario_with_a_generator_of_its_own_is_refused():
+    own = np.random.default_rng(0)
+    with pytest.raises(db.InputError, match="different samples from one seed"):
+        db.Study([first], [lambda rng: (own.random(5), own.random(5))]).run(jobs=1)
 
 
 def test_a_detector_may_print(capfd):

@@ -10,7 +10,10 @@ import numpy as np
 import pytest
 
 import depbench as db
+from depbench.core import registry
+from depbench.core.decorators import make_detector
 from depbench.harness import origins
+from depbench.harness.fingerprint import fingerprint
 
 SCENARIO = "fading[n=10]"
 
@@ -106,6 +109,10 @@ def test_editing_a_helper_of_a_helper_reruns_only_its_user(tmp_path, rerun, body
         "class Mine:\n    def __call__(self, x, y): return self.k\n    k = {}\nmine = Mine()",
         "import dataclasses\n@dataclasses.dataclass\nclass C:\n    k: int\nc = C({})\n"
         "def mine(x, y): return c.k",
+        "import dataclasses\n@dataclasses.dataclass\nclass C:\n    k: object = lambda: {}\n"
+        "def mine(x, y): return C().k()",
+        "import collections\nC = collections.namedtuple('C', 'k')\n"
+        "def mine(x, y, c=C({})): return c.k",
         "import enum\nclass E(enum.Enum):\n    A = {}\ndef mine(x, y): return E.A.value",
         "import numba\n@numba.njit\ndef k(): return {}\ndef mine(x, y): return k()",
     ],
@@ -129,6 +136,113 @@ def test_a_data_file_or_environment_variable_that_it_reads_is_followed(
         monkeypatch.setenv("GAIN", str(gain))
         assert rerun(mine)[1] == weight * gain
         assert rerun(mine)[0] == {}
+
+
+def test_one_study_follows_edits_to_the_file_that_it_names(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text("def mine(x, y): return 0")
+    monkeypatch.chdir(tmp_path)
+    study = db.Study(["mine.py:mine", "dcor"], [SCENARIO], trials=1).changed(without=["dcor"])
+    monkeypatch.chdir(tmp_path.parent)
+    for k in (1, 2):
+        (tmp_path / "mine.py").write_text(f"def mine(x, y): return {k}")
+        statistics = study.run(jobs=1, store=tmp_path / "store")["fading"]["statistic"]
+        assert statistics.values.ravel().tolist() == [k, k]
+
+
+def test_a_warm_worker_compiles_with_the_globals_of_today(rerun):
+    namespace = {"__name__": "__main__"}
+    cell(namespace, "import numba\n@numba.njit\ndef k(): return K\ndef mine(x, y): return k()")
+    assert [rerun(cell(namespace, f"K = {k}"))[1] for k in (1, 2)] == [1, 2]
+
+
+def test_a_numba_signature_is_part_of_the_code(rerun):
+    source = "import numba\n@numba.njit('{}(f8)')\ndef k(a): return a\nmine = lambda x, y: k(1.5)"
+    values = [rerun(cell({"__name__": "__main__"}, source.format(t)))[1] for t in ("i8", "f8")]
+    assert values == [1, 1.5]
+
+
+@pytest.mark.parametrize("compile", ["njit(cache=True)", "vectorize(['f8(f8)'])"])
+def test_editing_a_kernel_that_another_kernel_calls_reruns_it(tmp_path, rerun, compile):
+    (tmp_path / "mine.py").write_text(
+        f"import numba, inner\n@numba.{compile}\ndef outer(a): return inner.k(a)\n"
+        "def mine(x, y): return outer(1.0)"
+    )
+    for k in (1, 2):
+        (tmp_path / "inner.py").write_text(f"import numba\n@numba.njit\ndef k(a): return {k} * a")
+        assert rerun(f"{tmp_path}/mine.py:mine")[1] == k
+    assert rerun(f"{tmp_path}/mine.py:mine")[0] == {}
+
+
+def test_a_module_that_only_the_worker_imports_is_followed_for_each_user(tmp_path):
+    def late(x, y):
+        sys.path.insert(0, str(tmp_path))
+        import unforeseen
+
+        return unforeseen.K
+
+    detectors = {"a": late, "other": lambda x, y: 0, "b": lambda x, y: late(x, y)}
+    study = db.Study(detectors, [SCENARIO], trials=2)
+    for k, computed in [(1, [4, 4, 4]), (22, [4, 0, 4]), (22, [0, 0, 0])]:
+        (tmp_path / "unforeseen.py").write_text(f"K = {k}")
+        run = study.plan(jobs=1, store=tmp_path / "store")
+        assert [each["to_run"] for each in run.work()] == computed
+        assert run.execute()["fading"]["statistic"][:, 0, 0].values.tolist() == [k, 0, k]
+
+
+def test_a_mapped_file_is_followed(tmp_path, rerun):
+    for k in (1.0, 2.0):
+        np.array([k]).tofile(tmp_path / "weights")
+        assert rerun(lambda x, y: np.memmap(tmp_path / "weights", float)[0])[1] == k
+
+
+def test_an_installed_plugin_is_rerun_when_its_data_file_changes(tmp_path, rerun, monkeypatch):
+    (site := tmp_path / "site-packages").mkdir()
+    (site / "reader.py").write_text(
+        f"import numpy as np\ndef mine(x, y): return np.loadtxt({str(tmp_path / 'k')!r})"
+    )
+    monkeypatch.syspath_prepend(site)
+    for k in (1, 2):
+        (tmp_path / "k").write_text(str(k))
+        assert rerun(__import__("reader").mine)[1] == k
+
+
+def test_a_detectors_data_file_does_not_rerun_the_others_on_its_scenario(tmp_path, rerun):
+    def own(rng):
+        return rng.random((2, 5)).tolist()
+
+    for k in (1, 2):
+        (tmp_path / "k").write_text(str(k))
+        reasons, value = rerun(lambda x, y: float((tmp_path / "k").read_text()), [own])
+    assert (list(reasons), value) == (["mine"], 2)
+
+
+def test_a_detector_that_is_called_by_its_name_is_followed(monkeypatch):
+    def mine(x, y):
+        return db.statistic(x, y, "base[k=1]")
+
+    def key(base):
+        monkeypatch.setitem(registry.detectors.installed, "base", make_detector(base))
+        return fingerprint(make_detector(mine)).key
+
+    assert key(lambda x, y, k: k) == key(lambda x, y, k: k) != key(lambda x, y, k: -k)
+
+
+def test_a_helper_and_its_functions_share_their_globals(tmp_path, rerun):
+    (tmp_path / "settings.py").write_text("K = 0\ndef value(): return K")
+    (tmp_path / "mine.py").write_text(
+        "import settings\ndef mine(x, y, k=0):\n    settings.K = k\n    return settings.value()"
+    )
+    assert rerun(f"{tmp_path}/mine.py:mine[k=5]")[1] == 5
+
+
+def test_a_file_in_a_package_may_import_relatively(tmp_path, rerun):
+    (folder := tmp_path / "outer_package" / "inner").mkdir(parents=True)
+    for each in (folder, folder.parent):
+        (each / "__init__.py").touch()
+    (folder / "mine.py").write_text("from ..values import K\ndef mine(x, y): return K")
+    for k in (1, 2):
+        (folder.parent / "values.py").write_text(f"K = {k}")
+        assert rerun(f"{folder}/mine.py:mine")[1] == k
 
 
 def test_hidden_dependencies_are_always_recomputed(rerun):
@@ -184,6 +298,14 @@ def test_only_the_packages_that_a_detector_uses_matter(tmp_path, rerun, monkeypa
     assert rerun(mine)[0] == {}
     install("beneath", 2)
     assert rerun(mine)[0] == {"mine": "the package beneath changed in the detector"}
+
+
+def test_an_installed_plugin_depends_on_depbench_without_saying_so(tmp_path, monkeypatch):
+    (info := tmp_path / "silent-0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: silent\nVersion: 0")
+    (info / "entry_points.txt").write_text("[depbench]\nsilent = silent")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "the package depbench" in origins.stamps("silent")
 
 
 def test_a_new_process_finds_the_same_fingerprints(tmp_path):
