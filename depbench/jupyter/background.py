@@ -15,7 +15,7 @@ class Background(Generic[T]):
         self._futures: dict[Hashable, Future[T]] = {}
         self._seen: set[Hashable] = set()
 
-    def want(self, jobs: Mapping[Hashable, Callable[[], T]]) -> list[T | Exception | None]:
+    def want(self, jobs: Mapping[Any, Callable[[], T]]) -> list[T | Exception | None]:
         """Each job's answer or error, or None while it is awaited. Other jobs are dropped."""
         for key in self._futures.keys() - jobs.keys():
             self._futures.pop(key).cancel()

@@ -57,6 +57,7 @@ class BuilderPanel(Panel):
         """Each scenario's settings, as its controls last left them."""
         self._live: LivePanel | None = None
         self._estimates: Background[str] = Background()
+        self._outdated = False  # Whether a run has filled the store since the estimate.
         self._previewed = ""
         self._preview, self._code, self._cost = Canvas(), Canvas(), ipywidgets.HTML()
         self._choices, self._parameters, self._settings, self._language = (
@@ -111,7 +112,10 @@ class BuilderPanel(Panel):
         return self._preview.content.chart
 
     def _poll(self) -> bool:
-        if self._estimates.has_news:
+        if self._outdated:
+            self._estimates.want({})
+        if self._outdated or self._estimates.has_news:
+            self._outdated = False
             self._show_cost()
         return self._estimates.awaited
 
@@ -235,8 +239,8 @@ class BuilderPanel(Panel):
         return f"{run.total:,} samples to compute, in about {duration(max(run.estimate(), 0.1))}."
 
     def _estimate_again(self, _: LivePanel) -> str:
-        self._estimates.want({})
-        self._show_cost()
+        self._outdated = True
+        self._follow()
         return ""
 
     def _run_clicked(self) -> None:

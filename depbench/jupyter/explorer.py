@@ -85,13 +85,12 @@ class ExplorerPanel(Panel):
         self._list.add_class("depbench-side")
         self._table.add_class("depbench-side")
         self._map.add_class("depbench-half")
-        self._scatter.add_class("depbench-half")
         self.widget.children = (
             self._controls,
             self._problem,
             box(self._map, self._list, css="depbench-row"),
             self._pair_controls,
-            box(self._scatter, self._table, css="depbench-row"),
+            box(self._table, self._scatter, css="depbench-row"),
         )
         self._refresh()
 
@@ -186,11 +185,14 @@ class ExplorerPanel(Panel):
         if len(short) == len(self._columns.names) and (single or len(labels) == len(short)):
             rows = [short[each] for each in labels]
             cells = screened.sel(a=rows, b=screened["b"] if single else rows)
-            values, qvalues = cells["statistic"].to_numpy(), cells["qvalue"].to_numpy()
+            values, qvalues, bounded = (
+                cells[k].values for k in ("statistic", "qvalue", "upper_bound")
+            )
             for row, column in np.argwhere(np.isfinite(values)):
                 a, b = rows[row], cells["b"].values[column]
                 value = values[row, column]
-                tip = f"{a}\n{b}\nstatistic {value:.3g}, q {qvalues[row, column]:.2g}"
+                q = f"q {'≤' if bounded[row, column] else '='} {qvalues[row, column]:.2g}"
+                tip = f"{a}\n{b}\nstatistic {value:.3g}, {q}"
                 x, width = (value / 2, abs(value)) if single else (column, 1)
                 chart.targets.append(Target(axes, x, row, tip, self._place(a, b), None, (width, 1)))
         return Content(chart)
@@ -232,6 +234,8 @@ class ExplorerPanel(Panel):
         if (answer := answers.get(shown or "")) is not self._plotted:
             self._plotted = answer
             self._scatter.draw(partial(_scatter, answer) if answer else Content)
+            # A finding makes a third plot, which needs the whole width.
+            self._scatter.layout.flex = "0 1 100%" if answer and answer.finding else "0 1 56%"
 
     def _verdict_table(self, shown: str | None) -> Content:
         rows = [(label, *_verdict(each)) for label, each in self._verdicts.items()]

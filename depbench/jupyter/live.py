@@ -19,6 +19,7 @@ from depbench.views.style import plain
 
 _LEAST_PAUSE = 0.3  # Seconds between redraws.
 _REST = 3  # A redraw is followed by a pause this many times as long, for controls and workers.
+_COURTESY = 1.0
 _WARM = 0.02
 _MOST_NAMED = 4
 
@@ -79,6 +80,7 @@ class LivePanel(ComparisonPanel):
 
     def wait(self) -> Results:
         """Block until the run has ended, while the curves go on growing. An interrupt stops it."""
+        self._stopper.disabled = True  # A busy kernel hears no click.
         try:
             self._settle()
         except KeyboardInterrupt:
@@ -91,6 +93,7 @@ class LivePanel(ComparisonPanel):
     def stop(self) -> Results:
         """End the run, and return what is done."""
         self._run.stop()
+        self._run.start()  # A run that never began must still end.
         self._settle()
         return self.results
 
@@ -98,6 +101,11 @@ class LivePanel(ComparisonPanel):
         self._outputs.clear()
         self.stop()
         super().close()
+
+    def _chosen(self, key: str, value: Any) -> None:
+        super()._chosen(key, value)
+        # Another change often follows, and should not have to wait for a redraw of ours.
+        self._next = max(self._next, time.monotonic() + _COURTESY)
 
     def _poll(self) -> bool:
         run, now = self._run, time.monotonic()
@@ -120,7 +128,8 @@ class LivePanel(ComparisonPanel):
         left = "" if seconds is None else f"{duration(seconds)} left"
         activity = run.activity or ("" if run.done else "starting")
         share = f"{100 * run.done // max(run.total, 1)}% of {self._work()}"
-        return " · ".join(filter(None, (share, left, activity)))
+        held = "a cell is waiting: interrupt the kernel to stop" * self._stopper.disabled
+        return " · ".join(filter(None, (share, left, activity, held)))
 
     def _work(self) -> str:
         labels = list(dict.fromkeys(k["detector"] for k in self._run.work() if k["to_run"]))

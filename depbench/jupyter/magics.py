@@ -1,5 +1,6 @@
 """``%depbench`` and ``%%depbench``."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -34,8 +35,8 @@ def load_ipython_extension(shell: Any) -> None:
 class DepbenchMagics(Magics):
     _latest: ComparisonPanel | None = None
 
-    @no_var_expand  # type: ignore[untyped-decorator]
-    @line_cell_magic  # type: ignore[untyped-decorator]
+    @no_var_expand
+    @line_cell_magic
     def depbench(self, line: str, cell: str | None = None) -> Any:
         """Run depbench's commands in a notebook. Each takes --help.
 
@@ -56,7 +57,7 @@ class DepbenchMagics(Magics):
             if own := {"run": self._run, "show": self._show, "leaderboard": self._rank}.get(name):
                 return own(words)
             if name == "--help":
-                return print(self.depbench.__doc__.replace("\n        ", "\n"))
+                return print(inspect.getdoc(DepbenchMagics.depbench))
             return commands.execute([name, *words])
 
     def _cell(self, line: str, cell: str) -> LivePanel | None:

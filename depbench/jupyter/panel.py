@@ -28,7 +28,7 @@ class Panel(ABC):
         self.widget = box(css="depbench-panel tex2jax_ignore mathjax_ignore", vertical=True)
         self._form = Form(self._chosen)
         self._problem = Canvas()
-        # Since ipykernel 7, controls are served by a thread beside the one that runs cells.
+        # Since ipykernel 7, controls may be served by a thread beside the one that runs cells.
         self._lock = threading.RLock()
         self._shell: Any = get_ipython()
         self._loop: Any = getattr(getattr(self._shell, "kernel", None), "io_loop", None)

@@ -63,6 +63,15 @@ def test_a_live_run_fills_in_and_stops_and_its_picture_is_saved(notebook):
     assert notebook.outputs(cell)[0]["data"]["image/png"] != before["data"]["image/png"]
 
 
+def test_curves_grow_while_a_cell_waits_and_an_interrupt_keeps_them(notebook):
+    cell = notebook.run(SLOW.format(name="awaited").replace("-j 1", "-j 1 --wait"))
+    notebook.shown(cell, "circle[data-click]")
+    expect(cell).to_contain_text("interrupt the kernel to stop")
+    notebook.page.evaluate("void jupyterapp.commands.execute('notebook:interrupt-kernel')")
+    expect(cell).to_contain_text("KeyboardInterrupt")
+    expect(cell).to_contain_text(re.compile(r"Stopped after [1-9]"))
+
+
 def test_a_cell_run_again_ends_its_old_run_and_recomputes_only_its_detector(notebook):
     cell = notebook.run(SLOW.format(name="endless"))
     notebook.shown(cell, "circle[data-click]")

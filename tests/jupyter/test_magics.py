@@ -10,6 +10,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import depbench as db
+from depbench.jupyter.live import LivePanel
 from depbench.jupyter.words import split
 
 STUDY = "-d pearson -s fading[n=30, snr=[0.5, 2]] --trials 50 -j 1"
@@ -154,6 +155,12 @@ def test_a_broken_detector_or_executor_is_reported_in_the_panel(magic, html_of):
     with pytest.raises(RuntimeError, match="no more work"):
         panel.wait()
     assert "RuntimeError: no more work" in html_of(panel)
+
+
+def test_a_panel_whose_run_never_began_can_be_closed():
+    panel = LivePanel(db.Study("pearson", "fading").plan())
+    panel.close()
+    assert not panel.results.summary()["trials"].any()
 
 
 class Closed:
