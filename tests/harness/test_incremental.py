@@ -1,10 +1,12 @@
 """The store reuses all that it may, and nothing stale."""
 
+import ctypes
 import os
 import subprocess
 import sys
 import textwrap
 import threading
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -193,6 +195,17 @@ def test_a_mapped_file_is_followed(tmp_path, rerun):
     for k in (1.0, 2.0):
         np.array([k]).tofile(tmp_path / "weights")
         assert rerun(lambda x, y: np.memmap(tmp_path / "weights", float)[0])[1] == k
+
+
+def test_a_library_that_ctypes_loads_is_followed(tmp_path, rerun):
+    def mine(x, y):
+        with suppress(OSError):  # It is no real library, so that no compiler is needed.
+            ctypes.CDLL(str(tmp_path / "mine.so"))
+        return 0
+
+    for build, computed in [("first", True), ("first", False), ("second", True)]:
+        (tmp_path / "mine.so").write_text(build)
+        assert ("mine" in rerun(mine)[0]) == computed
 
 
 def test_an_installed_plugin_is_rerun_when_its_data_file_changes(tmp_path, rerun, monkeypatch):
