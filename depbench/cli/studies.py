@@ -15,6 +15,7 @@ from depbench.core.errors import InputError
 if TYPE_CHECKING:
     from depbench.harness.run import Run
     from depbench.harness.study import Study
+    from depbench.results.results import Results
 
 DEFAULT_STORE = Path(".depbench")
 
@@ -102,6 +103,15 @@ def announce(run: "Run", store: Path | None) -> None:
     for why, names in reasons.items():
         lines.append(f"  {_few([*names['detector']])} on {_few([*names['scenario']])}: {why}")
     print("\n".join(lines), file=sys.stderr)
+
+
+def carry_out(run: "Run", store: Path | None) -> "Results":
+    try:
+        return run.execute()
+    except KeyboardInterrupt:
+        if store:
+            print("Stopped. What is done is stored; the same command resumes.", file=sys.stderr)
+        raise
 
 
 def _few(names: list[str]) -> str:

@@ -22,7 +22,8 @@ from depbench.harness.worker import Supervision
 if TYPE_CHECKING:
     from depbench.results.results import Results
 
-_REMOTE_WINDOW = 512  # Units handed at once to an executor of unknown size.
+_FIRST_WINDOW = 16
+_REMOTE_WINDOW = 512  # The most units handed at once to an executor of unknown size.
 _HOPELESS_POINTS = 3
 
 
@@ -157,7 +158,9 @@ class Run:
         finished: queue.SimpleQueue[Future[Report]] = queue.SimpleQueue()
         try:
             while not self._line.cancelled.is_set():
-                while len(running) < window and (work := next(units, None)):
+                # Widened by answers, so that a detector that hangs is not handed out in bulk.
+                room = min(window, max(_FIRST_WINDOW, self._jobs) + 2 * self._answered.total())
+                while len(running) < room and (work := next(units, None)):
                     job, point, unit = work
                     if cause := self._given_up(job, point):
                         yield self._record(*work, _failure(unit, cause))

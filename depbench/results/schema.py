@@ -72,8 +72,11 @@ def build_dataset(
 def coordinate(values: Sequence[Value]) -> Array:
     """An axis of numbers stays numeric; any other is labelled as in a selector."""
     if all(type(each) in (int, float) for each in values):
+        if (numbers := np.array(values)).dtype.kind != "O":  # An integer may exceed 64 bits.
+            return numbers
+    elif all(isinstance(each, str) for each in values):
         return np.array(values)
-    return np.array([each if isinstance(each, str) else spell_value(each) for each in values])
+    return np.array([spell_value(each) for each in values])
 
 
 def grid_axes(dataset: xr.Dataset) -> list[str]:

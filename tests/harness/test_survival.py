@@ -99,6 +99,7 @@ def test_ctrl_c_keeps_what_is_done(study, assert_same):
     Path("slow").unlink()
     assert (len(workers), process.returncode) == (2, 130)
     assert "Traceback" not in errors
+    assert "the same command resumes" in errors
     assert 0 < study.plan(store="store").total < 3 * 2 * TRIALS
     assert_same(study.run(store="store"), study.run())
 

@@ -128,3 +128,10 @@ def test_a_damaged_or_newer_file_is_refused_in_words(results, tmp_path):
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(db.InputError, match="damaged"):
         db.load(path)
+
+
+@pytest.mark.parametrize("values", [[1, "1"], [2**70, 1], ["a b", "c"], [None, 2]])
+def test_any_axis_has_distinct_labels_and_can_be_saved(values, tmp_path):
+    grid = db.scenario(lambda rng, v=0: tuple(rng.random((2, 40))), name="g").with_params(v=values)
+    db.Study([fussy], [grid], trials=1).run(jobs=1).save(tmp_path / "r.nc")
+    assert db.load(tmp_path / "r.nc").summary()["v"].nunique() == 2

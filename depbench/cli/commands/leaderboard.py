@@ -71,7 +71,7 @@ def command(
         with studies.cluster(scheduler) as executor:
             run = study.plan(jobs, kept, executor=executor)
             studies.announce(run, kept)
-            results = run.execute()
+            results = studies.carry_out(run, kept)
 
     # A reader has no file of the user's, but the page carries the whole study.
     own_file = source and (source.lower().endswith(".toml") or Path(source).expanduser().is_file())

@@ -46,7 +46,7 @@ def command(
         studies.announce(run, kept)
         if dry_run:
             return _print_plan(run, as_json)
-        results = run.execute()
+        results = studies.carry_out(run, kept)
     if output:
         results.save(output)
 
