@@ -183,6 +183,11 @@ def test_the_default_shows_its_evidence(plain_cca):
     assert result.criterion.argmin() == 3
 
 
+def test_the_ranks_shown_are_the_numbers_of_sources(draw):
+    ranks = [auto(*draw(seed, independent_y=2)).ranks for seed in range(20)]
+    assert ranks.count((10, 7)) >= 17
+
+
 def test_a_mean_left_in_counts_as_a_component():
     x, y = tall(np.random.default_rng(0), 500, 4, 4, 2)
     assert [auto(x + 20, y + 20, center=c).order for c in (True, False)] == [2, 3]

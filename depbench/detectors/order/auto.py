@@ -22,10 +22,10 @@ _TIE = 1e-6
 
 
 class Evidence(NamedTuple):
-    """The log Bayes factor for one more component, and the ranks that contribute most to it."""
+    """The log Bayes factor for one more component, and the reduction that adds most to it."""
 
     log_factor: float
-    ranks: tuple[int, int]
+    reduction: Reduction
 
 
 class Model(NamedTuple):
@@ -48,8 +48,7 @@ class Model(NamedTuple):
             if logs[best] == -math.inf:
                 return
             shares = np.exp(logs - logs[best])
-            x, y, _ = self.reductions[best]
-            yield Evidence(logs[best] + math.log(shares.sum()), (len(x), len(y)))
+            yield Evidence(logs[best] + math.log(shares.sum()), self.reductions[best])
             belief = (1 - _RETHINK) * shares / shares.sum() + _RETHINK * prior
 
     def first(self, coherence: Array) -> float:
@@ -57,7 +56,7 @@ class Model(NamedTuple):
 
     @property
     def gate(self) -> float:
-        """The log factor that independent Gaussian sets exceed less than 4% of the time."""
+        """The log factor that independent Gaussian sets exceed about 3% of the time, or less."""
         return math.log(3 + 9 / self.samples)
 
 
@@ -90,9 +89,17 @@ def auto(x: Array, y: Array, *, center: bool = True) -> Count:
     while margins[-1] > 0 and (step := next(steps, None)):
         margins.append(step.log_factor - _bar_after(last))
         last = step if margins[-1] > 0 else last
-    losses, (p, q) = np.append(0, -np.cumsum(margins)), last.ranks
+    losses = np.append(0, -np.cumsum(margins))
+    order = int(losses.argmin())
+    p, q = _rank(last.reduction.x, order), _rank(last.reduction.y, order)
     correlations = np.linalg.svd(coherence[:p, :q], compute_uv=False).clip(max=1)
-    return Count(int(losses.argmin()), ranks=(p, q), correlations=correlations, criterion=losses)
+    return Count(order, ranks=(p, q), correlations=correlations, criterion=losses)
+
+
+def _rank(weights: Array, order: int) -> int:
+    """The rank to report, at least the order: the one after which the weights fall most."""
+    least = max(order, 1)
+    return least + int(np.diff(weights[least - 1 :], append=0).argmin())
 
 
 def _bar_after(last: Evidence) -> float:
@@ -112,7 +119,7 @@ def _credible(model: Model, first: Evidence, x: Array, y: Array, coherence: Arra
     """
     if first.log_factor <= model.gate:
         return first.log_factor
-    p, q = first.ranks
+    p, q = len(first.reduction.x), len(first.reduction.y)
     met = _outlying(x[:, :p], model.samples) & _outlying(y[:, :q], model.samples)
     if not met.any():
         return first.log_factor
