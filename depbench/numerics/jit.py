@@ -32,14 +32,30 @@ class _Kernel:
     def __call__(self, *args: Any) -> Any:
         return self.dispatcher(*args)
 
-    @property
+    @cached_property
     def _numba_type_(self) -> Any:
-        """What numba reads when one kernel calls another."""
-        return self.dispatcher._numba_type_
+        """What numba reads when one kernel calls another. The caller's cache holds both.
+
+        Two savings shorten the first run: it gets no entry from Python, and constant arguments
+        share one compilation.
+        """
+        import numba
+
+        inner = self._compiler(no_cpython_wrapper=True)
+        template = inner.get_call_template
+        inner.get_call_template = lambda args, named: template(
+            tuple(map(numba.types.unliteral, args)), named
+        )
+        self._inner = inner  # Its type holds only a weak reference.
+        return inner._numba_type_
+
+    def _compiler(self, **options: Any) -> Any:
+        import numba
+
+        return numba.njit(no_cfunc_wrapper=True, **options, **self.options)(self.function)
 
     @cached_property
     def dispatcher(self) -> Any:
-        import numba
         from numba.core.caching import FunctionCache
 
         stamp = hashlib.sha256(b"".join(self._sources(set()))).hexdigest()
@@ -60,7 +76,7 @@ class _Kernel:
                 with suppress(OSError):  # A full disk.
                     super().save_overload(signature, compiled)
 
-        dispatcher = numba.njit(**self.options)(self.function)
+        dispatcher = self._compiler()
         try:
             dispatcher._cache = Cache(self.function)
         except RuntimeError:

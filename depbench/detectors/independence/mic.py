@@ -77,7 +77,8 @@ def _search(
     sizes = np.arange(n + 1.0)
     xlogx = scipy.special.xlogy(sizes, sizes)
     variables = x.order, x.below, y.order, y.below
-    settings = cells, float(min(c, n)), equicharacteristic, summed
+    # numba drops a branch that None rules out, which spares a sum the compiling of `top_score`.
+    settings = cells, float(min(c, n)), equicharacteristic, None if summed else True
     return _score_pairs(*variables, pairs.left, pairs.right, pairs.orders, xlogx, *settings) / n
 
 
@@ -94,7 +95,7 @@ def _score_pairs(
     cells: int,
     c: float,
     equicharacteristic: bool,
-    summed: bool,
+    topmost: bool | None,
 ) -> Array:
     n = x_order.shape[1]
     scores = np.zeros(len(left))
@@ -112,7 +113,7 @@ def _score_pairs(
 
         # Few rows come first: they usually win, and then rule out the rest quickly.
         for rows in range(2, cells // 2 + 1):
-            if not summed and scores[pair] > n * (1 - 1e-14):
+            if topmost is not None and scores[pair] > n * (1 - 1e-14):
                 break  # Nothing scores more than 1.
             atoms = max(1, int(c * (cells // rows)))
             for axis in range(2):  # The axis that is cut into columns.
@@ -124,7 +125,7 @@ def _score_pairs(
                 counts = atom_counts(ties[axis], ties[1 - axis], partners[axis], rows, atoms)
                 if len(counts) == 2 or counts.shape[1] == 2:
                     continue
-                if summed:
+                if topmost is None:
                     scores[pair] += total_score(counts, columns, xlogx)
                 else:
                     scores[pair] = top_score(counts, columns, xlogx, scores[pair])
