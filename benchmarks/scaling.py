@@ -14,6 +14,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ import pandas as pd
 
 import depbench as db
 from depbench.core import registry
+from depbench.core.progress import Progress
 from depbench.results.record import record_of
 from depbench.views.export import export
 from depbench.views.report.files import write_report
@@ -80,7 +82,8 @@ def _cost(work: Work) -> Cost | str:
 def cells(works: Iterable[Work | None]) -> list[str]:
     """The first, which is the smallest, also runs here, so that every fork starts warm."""
     first, *rest = works
-    first()
+    with suppress(db.NotApplicable):
+        first()
     return [str(cost(each)) if each else "–" for each in (first, *rest)]
 
 
@@ -142,7 +145,7 @@ def orders() -> Rows:
 
 def screens() -> Rows:
     """`screen` of all pairs of columns, a tenth of which depend on a neighbour."""
-    shapes = (200, 10), (200, 100), (2000, 10)
+    shapes = (200, 10), (200, 40), (2000, 10)
     yield ["Detector", *(f"{n:,} × {dim}" for n, dim in shapes), "200 × 300, no p-values"]
     for name in ("accit", "dcor", "hsic", "spearman", "xi"):
         call = partial(db.screen, detector=name, jobs=1, rng=0, progress=False)
@@ -164,7 +167,7 @@ def scenarios() -> Rows:
 
 
 def results() -> Rows:
-    """What follows a study of 6 detectors on 4 scenarios."""
+    """What follows a study of 3 detectors on 2 scenarios."""
     sizes = (400, 6), (4000, 6), (400, 60)
     yield ["Work", *(f"{trials:,} trials, {points} points" for trials, points in sizes)]
     made = [study(*each).run(progress=False) for each in sizes]
@@ -183,7 +186,7 @@ def results() -> Rows:
 
 
 def studies() -> Rows:
-    """A program that calls `Study.run` for 6 detectors on 4 scenarios."""
+    """A program that calls `Study.run` for 3 detectors on 2 scenarios."""
     sizes = (400, 6), (4000, 6), (400, 60)
     yield ["Store", *(f"{trials:,} trials, {points} points" for trials, points in sizes)]
     for index, each in enumerate(sizes):
@@ -195,7 +198,7 @@ def studies() -> Rows:
 
 def commands() -> Rows:
     """Commands from start to answer, on a table of 10 columns."""
-    sizes = 200, 10**5
+    sizes = 200, 20_000
     yield ["Command", *(f"{n:,} rows" for n in sizes)]
     for n in sizes:
         table(n, 10).to_csv(f"{n}.csv", index=False)
@@ -207,12 +210,12 @@ def commands() -> Rows:
 
 def first_runs() -> Rows:
     """The first run after installing, with nothing compiled."""
-    yield ["Command", "Cost", "Its first line on standard error"]
+    yield ["Command", "Cost", "Mentions compiling"]
     table(200, 10).to_csv("first.csv", index=False)
     for index, words in enumerate([*ANALYSES, "run quick --trials 20 -j 1 --no-store"]):
         empty = dict.fromkeys(("NUMBA_CACHE_DIR", "DEPBENCH_CACHE"), f"{Path.cwd()}/empty{index}")
         found, said = program("-m", "depbench", *words.format("first.csv").split(), **empty)
-        yield [f"`{words.split()[0]}`", str(found), said.partition("\n")[0]]
+        yield [f"`{words.split()[0]}`", str(found), "yes" if "compiling" in said.lower() else "no"]
 
 
 ANALYSES = "test {} -x 1 -y 2", "order {} -x 1-5 -y 6-10", "screen {} -j 1"
@@ -234,9 +237,9 @@ def draw(scenario: db.Scenario, n: int) -> None:
 
 
 def study(trials: int, points: int) -> db.Study:
-    shapes = "linear", "sine", "circle", "step"
+    shapes = "sine", "circle"
     noises = np.linspace(0.1, 3, points).round(3).tolist()
-    detectors = ["ccit", "dcor", "hoeffding", "pearson", "spearman", "xi"]
+    detectors = ["ccit", "dcor", "xi"]
     return db.Study(detectors, [f"st.{each}[n=30,noise={noises}]" for each in shapes], trials)
 
 
@@ -274,6 +277,7 @@ def main() -> None:
     for name in set(chosen) - set(parts):
         parser.error(f"there is no part {name!r}; the parts are {', '.join(parts)}")
     warnings.simplefilter("ignore", UserWarning)  # Detectors warn of the awkward inputs.
+    Progress.muted = True
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in chosen:

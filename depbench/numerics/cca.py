@@ -93,7 +93,7 @@ def triangular(tall: Array) -> Array:
     if n > 4 * _BLOCK and dim <= _BLOCK // 8:  # Blocks stay in the cache, and their factors stack.
         whole = n - n % _BLOCK
         factors = np.linalg.qr(tall[:whole].reshape(-1, _BLOCK, dim), mode="r")
-        return triangular(np.vstack([factors.reshape(-1, dim), tall[whole:]]))
+        return triangular(np.vstack([np.reshape(factors, (-1, dim)), tall[whole:]]))
     return np.asarray(np.linalg.qr(tall, mode="r"))
 
 

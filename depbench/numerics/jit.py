@@ -52,7 +52,8 @@ class _Kernel:
     def _compiler(self, **options: Any) -> Any:
         import numba
 
-        return numba.njit(no_cfunc_wrapper=True, **options, **self.options)(self.function)
+        options |= {"no_cfunc_wrapper": True, **self.options}
+        return numba.njit(**options)(self.function)
 
     @cached_property
     def dispatcher(self) -> Any:

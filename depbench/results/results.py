@@ -55,7 +55,8 @@ class Results:
         return len(self.datasets)
 
     def __repr__(self) -> str:
-        counts = sum(np.bincount(ds["status"].values.ravel(), minlength=4) for ds in self._all())
+        statuses = (each["status"].values.ravel() for each in self._all())
+        counts = sum((np.bincount(each, minlength=4) for each in statuses), np.zeros(4, int))
         tally = ", ".join(
             f"{n:,} {s.name.lower()}" for s, n in zip(Status, counts, strict=True) if n
         )

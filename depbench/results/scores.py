@@ -1,6 +1,7 @@
 """The scores that judge a detector at each grid point."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -88,8 +89,8 @@ def _of_answers(
 SCORES = {
     "power": Score("Power", lambda data, level: roc_of(data).estimate(level)),
     "auc": Score("Area under the ROC curve", lambda data, level: roc_of(data).area()),
-    "pvalue_size": Score("Size of own p-value", lambda *given: _own_rejections(*given, 0)),
-    "pvalue_power": Score("Power of own p-value", lambda *given: _own_rejections(*given, 1)),
+    "pvalue_size": Score("Size of own p-value", partial(_own_rejections, hypothesis=0)),
+    "pvalue_power": Score("Power of own p-value", partial(_own_rejections, hypothesis=1)),
     "exact": Score("Probability of the exact order", _exact),
     "over": Score("Rate of over-counting", _of_answers(proportion, lambda error: error > 0)),
     "under": Score("Rate of under-counting", _of_answers(proportion, lambda error: error < 0)),

@@ -26,27 +26,33 @@ def _ordered(views: Array, rng: Generators) -> Ordered:
     order, below, upto = ranked(views)
     for each in np.flatnonzero((upto - below > 1).any(axis=1)).tolist():
         order[each] = np.argsort(below[each] * n + rng[each].permutation(n))
-    return Ordered(order, upto, _spread(below))
-
-
-def _spread(below: Array) -> Array:
-    return (below * (float(below.shape[-1]) - below)).sum(axis=-1)
+    return Ordered(order, upto, (below * (float(n) - below)).sum(axis=-1))
 
 
 def _normal_pvalue(x: Array, y: Array, statistic: float) -> float:
     """One-sided, with the variance that allows for ties in y (Chatterjee's Theorem 2.3)."""
-    ranks = ranked(np.stack([x, y]))
-    if ranks.constant.any():
+    line = np.sort(y, axis=None)
+    if line[0] == line[-1] or not np.count_nonzero(x != x[0]):
         return 1.0
-    n = len(y)
-    u, later = ranks.upto[1, ranks.order[1]] / n, np.arange(n - 1.0, -1, -1)
-    # The paper's a - 2b + c² cancels badly when nearly all of y is one value. Counting ranks from
-    # their median changes nothing in exact arithmetic, and leaves only small terms.
-    u -= u[n // 2]
-    weights = (2 * later + 1) / n**2
-    a, b, c = weights @ u**2, np.mean(((np.cumsum(u) + later * u) / n) ** 2), weights @ u
-    deviation = math.sqrt(a - 2 * b + c**2) / (_spread(ranks.below[1]) / n**3)
-    return scipy.special.ndtr(-statistic * math.sqrt(n) / deviation)
+    deviation = _deviation(line.searchsorted(line), line.searchsorted(line, "right"))
+    return scipy.special.ndtr(-statistic * math.sqrt(len(y)) / deviation)
+
+
+@kernel
+def _deviation(below: Array, upto: Array) -> float:
+    """Of √n xi under independence, from the ranks of y in increasing order."""
+    n = float(len(upto))
+    a = b = c = total = spread = lost = 0.0
+    for i in range(len(upto)):
+        # The paper's a - 2b + c² cancels badly when nearly all of y is one value. Counting ranks
+        # from their median changes nothing in exact arithmetic, and leaves only small terms.
+        u, later = (upto[i] - upto[len(upto) // 2]) / n, n - 1 - i
+        weight, total = (2 * later + 1) / (n * n), total + u
+        term = ((total + later * u) / n) ** 2 / n + lost  # Kahan's sum: one term may dwarf all.
+        lost = term - ((b + term) - b)
+        a, b, c = a + weight * u * u, b + term, c + weight * u
+        spread += below[i] * (n - below[i])
+    return math.sqrt(a - 2 * b + c * c) / (spread / (n * n * n))
 
 
 @detector(prepare=_ordered, pvalue=_normal_pvalue, univariate=True, ranks_only=True, min_n=3)
