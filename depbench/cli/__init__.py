@@ -1,5 +1,7 @@
 """The ``depbench`` command: thin wrappers over the Python API."""
 
+import atexit
+import gc
 import pkgutil
 import sys
 import warnings
@@ -42,6 +44,9 @@ def _show_warning(message: object, *source: object, **more: object) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # The process is ours, and collecting during imports is a quarter of it.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

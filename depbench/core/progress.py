@@ -38,7 +38,7 @@ class Progress:
         if (now := time.monotonic()) < self._next:
             return
         seconds_left = forecast() if forecast else None
-        if seconds_left is None and self.done:
+        if not forecast and self.done > self.total / 20:  # Earlier, start-up would rule it.
             seconds_left = (now - self._started) * (self.total - self.done) / self.done
         left = "" if seconds_left is None else f"{duration(seconds_left)} left"
         share = self.done / self.total if self.total else 1.0

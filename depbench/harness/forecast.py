@@ -13,6 +13,7 @@ from depbench.harness.units import Report
 
 _OVERHEAD = 2e-5  # Seconds for each sample, spent on drawing it and on bookkeeping.
 _PILOT_POINTS = 3
+_STEADY = 0.5  # Seconds of work from which a pace is worth quoting.
 
 
 class Pace:
@@ -22,7 +23,11 @@ class Pace:
         self._index = {job: index for index, job in enumerate(jobs)}
         self._total = np.array([job.total - job.cached for job in jobs])
         self._done, self._cost = np.zeros((2, len(jobs)))
-        self._started = time.monotonic()
+        self.restart()
+
+    def restart(self) -> None:
+        """Measure the pace from now on: what came before was start-up or compilation."""
+        self._since = time.monotonic(), self._cost.sum()
 
     def add(self, job: Job, report: Report) -> None:
         self._done[self._index[job]] += len(report.trials)
@@ -31,11 +36,12 @@ class Pace:
         )
 
     def seconds_left(self) -> float | None:
-        if not (seen := self._done > 0).any():
+        seconds, cost = time.monotonic() - self._since[0], self._cost.sum() - self._since[1]
+        if not cost or seconds < _STEADY:
             return None
-        each = self._cost / np.maximum(self._done, 1)
+        seen, each = self._done > 0, self._cost / np.maximum(self._done, 1)
         left = np.where(seen, each, each[seen].mean()) @ (self._total - self._done)
-        return float(left / self._cost.sum() * (time.monotonic() - self._started))
+        return float(left / cost * seconds)
 
 
 def worker_seconds(run: str, job: Job, timeout: float) -> float:

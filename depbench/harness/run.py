@@ -49,7 +49,7 @@ class Run:
         self._plan, self._provenance = plan, provenance
         self._timeout, self._jobs, self._executor = timeout, jobs, executor
         self._id = uuid.uuid4().hex
-        self._line = Supervision(notify=lambda activity: setattr(self, "activity", activity))
+        self._line = Supervision(notify=self._held_up)
         self._pace = Pace(plan.jobs)
         self._recording, self._finished = threading.Lock(), threading.Event()
         self._thread: threading.Thread | None = None
@@ -116,6 +116,10 @@ class Run:
                 for label, s in sheets.items()
             }
         return Results(datasets, self._provenance, {k: s.scenario for k, s in sheets.items()})
+
+    def _held_up(self, activity: str) -> None:
+        self.activity = activity
+        self._pace.restart()
 
     def _background(self) -> None:
         try:

@@ -15,7 +15,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from depbench.numerics.cca import Array, svd
+from depbench.numerics import Array
+from depbench.numerics.cca import svd
 from depbench.numerics.jit import kernel
 
 _DEGREE_RATIO = 1.4

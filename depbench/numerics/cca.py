@@ -1,12 +1,12 @@
 """Canonical correlations between the principal components of two data sets."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from depbench.numerics import Array
+
 _BLOCK = 512
 
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.features import CHUNK, cross_products, subtract_combination
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array, largest_magnitude, standardise
+from depbench.numerics.scaling import largest_magnitude, standardise
 from depbench.numerics.sums import dot
 
 _DEGREE = 16

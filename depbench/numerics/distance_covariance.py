@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array, unit_factor
+from depbench.numerics.scaling import unit_factor
 from depbench.numerics.sorting import sorting_orders
 from depbench.numerics.sums import add, centred_product
 

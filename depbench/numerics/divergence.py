@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from depbench.numerics.cca import Array
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
 
 

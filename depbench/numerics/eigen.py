@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from depbench.numerics.cca import Array
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
 
 _LANES = 16  # Matrices are solved in multiples of this, which is what a vectorised loop takes.

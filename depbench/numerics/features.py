@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 
 CHUNK = 512
 """Samples to take at a time, so that every step on them works in the cache."""

@@ -8,10 +8,11 @@ import math
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.features import cross_products, subtract_combination
 from depbench.numerics.jit import kernel
 from depbench.numerics.pairwise import decayed
-from depbench.numerics.scaling import Array, centre
+from depbench.numerics.scaling import centre
 from depbench.numerics.sums import dot
 
 _MAX_RANK = 42  # Beyond this, `gaussian_grid` is quicker.

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 from depbench.numerics.sorting import sorting_orders
 from depbench.numerics.sums import add, centred_product, dot
 

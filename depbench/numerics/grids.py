@@ -6,8 +6,8 @@ A division of n sorted points is held as its edges: 0, the start of each later p
 import numpy as np
 from numpy import uint64
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 
 
 @kernel

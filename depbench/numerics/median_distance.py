@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
 from depbench.numerics.pairwise import TILE, squared_distances
-from depbench.numerics.scaling import Array
 
 _SECANT_STEPS = 12
 _FEW_PAIRS = 8192

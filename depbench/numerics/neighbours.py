@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import scipy
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 
 # A tree is the fastest search only on many rows in few dimensions.
 _MIN_TREE_ROWS = 4000

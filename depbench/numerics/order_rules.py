@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import scipy
 
-from depbench.numerics.cca import Array, information
+from depbench.numerics import Array
+from depbench.numerics.cca import information
 
 _SAFE_DISTANCE = 1e-7  # Where 1 - k² is less than this, rounding spoils a determinant.
 _MARGIN = 1e-6  # Exceeds the rounding error of a log determinant anywhere else.

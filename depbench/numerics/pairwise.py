@@ -10,8 +10,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 from depbench.numerics.sums import add, centred_product, dot
 
 TILE = 512

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from depbench.numerics.cca import Array
+from depbench.numerics import Array
 from depbench.numerics.eigen import tridiagonal_eigenvalues
 
 # Shape, scale and shift of the gamma law that stands in for Tracy and Widom's (Chiani 2014).

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 
 
 class Ranks(NamedTuple):

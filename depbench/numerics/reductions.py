@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from depbench.numerics.cca import Array
+from depbench.numerics import Array
 
 _SAME_UNIT = math.log(4)  # Columns whose sizes differ by up to this factor are left as they are.
 _LEAST_GAP = 1e-6

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from depbench.numerics.cca import Array
+from depbench.numerics import Array
 from depbench.numerics.eigen import orthonormalise, squared_singular_values
 from depbench.numerics.random_matrices import (
     draw_largest_roots,

@@ -1,14 +1,11 @@
 """Centring and scaling that survive large offsets, extreme units and constants."""
 
 import math
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-
-Array: TypeAlias = NDArray[Any]
 
 
 def standardised(views: Array) -> Array:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy import uint64
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 
 _FIRST_SLACK = 0.25  # In nats. Like the penalties below, it affects only the time taken.
 _PENALTY_ROUNDS = 6

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from depbench.numerics.cca import Array, Spectrum
+from depbench.numerics import Array
+from depbench.numerics.cca import Spectrum
 from depbench.numerics.random_matrices import tracy_widom_quantile
 
 

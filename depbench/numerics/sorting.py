@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 
 _INDEX = 2**10 - 1
 

@@ -1,7 +1,7 @@
 """The sums from which dCor, HSIC and CCIT are built."""
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 
 _ROUNDING = 4e-15  # The relative error of the terms of a centred product.
 

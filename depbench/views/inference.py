@@ -99,7 +99,7 @@ def heat_map(screened: "xr.Dataset") -> Figure:
     note = f"; 1 in {step} of the {count} columns is named" if step > 1 else stars
     for row, column in np.argwhere(np.isfinite(values)) if step == 1 else ():
         value = values[row, column]
-        digits = format(value, ".2f" if 0.1 <= high < 10 else ".2g")
+        digits = format(value, ".2g" if high < 0.1 else ".2f" if high < 10 else ".0f")
         if label := digits * (count <= _MOST_ANNOTATED) + "*" * int(found[row, column]):
             ink = "black" if shade(value) > 0.55 else "white"
             axes.text(column, row, label, ha="center", va="center", color=ink, fontsize=8)

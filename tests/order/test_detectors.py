@@ -138,7 +138,9 @@ def test_a_refusal_names_detectors_that_answer(selector, n, dim_x, dim_y):
     x, y = rng.normal(size=(n, dim_x)), rng.normal(size=(n, dim_y))
     with pytest.raises(NotApplicable) as refusal:
         resolve_detector(selector)(x, y)
-    named = re.findall(r"\b(?:pca_cca\d|icca|rp|auto)\b(?!\[)", str(refusal.value).rpartition(". ")[2])
+    named = re.findall(
+        r"\b(?:pca_cca\d|icca|rp|auto)\b(?!\[)", str(refusal.value).rpartition(". ")[2]
+    )
     assert named
     for name in named:
         assert resolve_detector(name)(x, y, rng=0).order < min(dim_x, dim_y) + 1

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.adaptive.features import FEATURES, LEVELS, RANKS, SCORE, VALUES, Features
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array
 
 
 class Block(NamedTuple):

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import Array, unit_factor
+from depbench.numerics.scaling import unit_factor
 
 COSINES = 32
 LEVELS = 2 * COSINES + 1

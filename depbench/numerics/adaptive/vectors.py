@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depbench.numerics import Array
 from depbench.numerics.adaptive.evidence import law, log_bayes_factor, with_mirrors
 from depbench.numerics.adaptive.features import normal_score
 from depbench.numerics.jit import kernel
 from depbench.numerics.ranks import ranked
-from depbench.numerics.scaling import Array
 
 _MOST_SINGLE = 12  # With more columns than this, only their summaries get the full set of blocks.
 _MOST_CROSSED = 8  # The leading components whose products are features.

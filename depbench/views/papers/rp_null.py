@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy
-from matplotlib.figure import Figure
 
 from depbench.core.resolve import resolve_scenario
 from depbench.core.validation import Array
 from depbench.numerics.cca import components
 from depbench.numerics.rp_null import DRAWS, simulated_tables
+from depbench.views.chart import Chart
 from depbench.views.style import COLOURS, styled
 
 _ROWS, _COLUMNS, _ORDERS = 100, 10, (2, 6)
@@ -39,9 +39,9 @@ def null_samples(seed: int = 0) -> dict[int, NullSamples]:
 
 
 @styled()
-def null_densities() -> Figure:
+def null_densities() -> Chart:
     """The true and the approximated density of the statistic, for 2 and 6 components."""
-    figure = Figure(figsize=(5.2, 3.0), layout="constrained")
+    figure = Chart((5.2, 3.0), layout="constrained")
     axes = figure.subplots()
     grid = np.linspace(0, 0.8, 321)
     for colour, (order, samples) in zip(COLOURS, null_samples().items(), strict=False):
