@@ -20,7 +20,6 @@ from depbench.views.style import plain
 _LEAST_PAUSE = 0.3  # Seconds between redraws.
 _REST = 3  # A redraw is followed by a pause this many times as long, for controls and workers.
 _COURTESY = 1.0
-_WARM = 0.02
 _MOST_NAMED = 4
 
 
@@ -123,8 +122,7 @@ class LivePanel(ComparisonPanel):
 
     def _progress(self) -> str:
         run = self._run
-        # Until the workers have warmed up, the forecast is far too long.
-        seconds = run.seconds_left if run.done > _WARM * run.total else None
+        seconds = run.seconds_left
         left = "" if seconds is None else f"{duration(seconds)} left"
         activity = run.activity or ("" if run.done else "starting")
         share = f"{100 * run.done // max(run.total, 1)}% of {self._work()}"

@@ -58,7 +58,7 @@ _SETTINGS = {
     "svg.fonttype": "none",
     "svg.hashsalt": "depbench",
 }
-_SESSION = ("backend", "backend_fallback", "interactive")
+_LEFT_AS_THEY_ARE = ("backend", "backend_fallback", "interactive")
 _lock = threading.RLock()
 
 
@@ -72,10 +72,10 @@ def styled() -> Iterator[None]:
 
 
 @cache
-def _checked_settings() -> dict[str, Any]:
+def _checked_settings() -> dict[Any, Any]:
     """Validating them for every figure would be a twentieth of its time."""
     with matplotlib.style.context(["default", _SETTINGS]):
-        return {k: v for k, v in dict.items(matplotlib.rcParams) if k not in _SESSION}
+        return {k: v for k, v in dict.items(matplotlib.rcParams) if k not in _LEFT_AS_THEY_ARE}
 
 
 class Look(NamedTuple):
