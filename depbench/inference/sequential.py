@@ -18,7 +18,7 @@ from depbench.inference.permutation import Mapper, Permutations, RankPermutation
 from depbench.inference.workers import Workers
 from depbench.numerics.jit import kernel
 
-LOSSES = 10
+_LOSSES, _FEWER_LOSSES, _MANY_PAIRS = 10, 6, 20_000
 _USUAL = 9999
 _SPARE_ROWS = 5 * 10**7  # Permuted rows that may go on finer p-values than the verdicts need.
 _LONG_ROWS = 2**22  # From here on, one pair's permutations are worth sharing among threads.
@@ -39,6 +39,8 @@ class Sequential:
         count = len(pairs.n)
         # A lone true pair needs p <= fdr / count, and gets there even after three losses.
         self.most = most or max(_USUAL, math.ceil(4 * count / fdr))
+        # The loss at which a pair stops. Fewer give rougher p-values, as valid and sooner.
+        self.last = _LOSSES if count < _MANY_PAIRS else _FEWER_LOSSES
         self.to_the_end = most is not None
         self.losses, self.draws = np.zeros((2, count), dtype=np.int64)
         self.settled = np.where(pairs.constant, 1.0, np.nan)
@@ -54,12 +56,14 @@ class Sequential:
         return self._pvalues(), unfinished
 
     def _unfinished(self) -> Array:
-        going = (self.losses < LOSSES) & (self.draws < self.most)
+        going = (self.losses < self.last) & (self.draws < self.most)
         return np.flatnonzero(going & np.isnan(self.settled))
 
     def _pvalues(self) -> Array:
-        worst = LOSSES / np.clip(self.draws + LOSSES - self.losses, LOSSES, max(self.most, LOSSES))
-        exhausted = (self.draws == self.most) & (self.losses < LOSSES)
+        worst = self.last / np.clip(
+            self.draws + self.last - self.losses, self.last, max(self.most, self.last)
+        )
+        exhausted = (self.draws == self.most) & (self.losses < self.last)
         pvalues = np.where(exhausted, (1 + self.losses) / (1 + self.most), worst)
         return np.where(np.isnan(self.settled), pvalues, self.settled)
 
@@ -72,7 +76,7 @@ class Sequential:
             return spare if spare >= min(2 * done, self.most) else 0
         pvalues[unfinished] = 0
         hoped_for = np.count_nonzero(qvalues(pvalues) <= self.fdr)
-        needed = LOSSES * len(pvalues) / (self.fdr * hoped_for)
+        needed = self.last * len(pvalues) / (self.fdr * hoped_for)
         return min(max(math.ceil(_MARGIN * max(needed, done)), spare), self.most)
 
     def _tables(self, chosen: Array) -> list[tuple[Permutations, Array]]:
@@ -97,7 +101,7 @@ class Sequential:
                     self.losses[members] += len(piece) - below
                     bar.advance(len(piece))
                 self.draws[members] = size
-                lost = members[self.losses[members] >= LOSSES]
+                lost = members[self.losses[members] >= self.last]
                 self.settled[lost] = (1 + self.losses[lost]) / (1 + size)
 
     def _round(self, chosen: Array, target: int) -> None:
@@ -128,22 +132,24 @@ class Sequential:
         """Draw from a law until its pairs, which have drawn equally, finish or reach the target."""
         start = done = int(self.draws[members[0]])
         losses = min(self.losses[members].tolist())
-        while losses < LOSSES and done < target:
-            expected = (LOSSES - losses) * (done + 1) // (losses + 1)
+        while losses < self.last and done < target:
+            expected = (self.last - losses) * (done + 1) // (losses + 1)
             stop = min(done + min(max(expected, _BATCHES[0]), _BATCHES[1]), target)
             null = law.draw(done, stop, mapper)
-            losses = _tally(null, members, self.thresholds, self.losses, self.draws)
-            advance(((stop if losses < LOSSES else target) - done) / (target - start))
+            losses = _tally(null, members, self.thresholds, self.losses, self.draws, self.last)
+            advance(((stop if losses < self.last else target) - done) / (target - start))
             done = stop
 
 
 @kernel
-def _tally(null: Array, members: Array, thresholds: Array, losses: Array, draws: Array) -> int:
+def _tally(
+    null: Array, members: Array, thresholds: Array, losses: Array, draws: Array, last: int
+) -> int:
     """Count each pair's losses up to its last, and return the fewest that any pair has."""
-    fewest = LOSSES
+    fewest = last
     for i in members:
         lost, drawn = losses[i], 0
-        while lost < LOSSES and drawn < len(null):
+        while lost < last and drawn < len(null):
             lost += null[drawn] >= thresholds[i]
             drawn += 1
         losses[i] = lost

@@ -131,7 +131,7 @@ def _explain_pair(
     matrix, found = terms(x, y, left, right, table)
     if np.isneginf(found).all():
         return Finding("none can be told from so few values")
-    finest = neighbour_terms(x, y, left, right, np.arange(n))
+    finest = neighbour_terms(x, y, left, right, np.arange(n)[None], 0, 1)[0]
     if max(finest) > found.max():
         follower, leader = (y_name, x_name) if finest[0] >= finest[1] else (x_name, y_name)
         return Finding(

@@ -131,35 +131,45 @@ def pooled(logs: Array) -> float:
 
 @kernel
 def neighbour_terms(
-    x: Features, y: Features, left: int, right: int, order: Array
-) -> tuple[float, float]:
+    x: Features, y: Features, left: int, right: int, orders: Array, first: int, count: int
+) -> Array:
     """The finest resolution: whether y's first cosine is alike at neighbouring values of x.
 
-    And the same with x and y exchanged. These see a function that no fixed number of cosines can.
+    For each of a run of orders, that and the same with x and y exchanged. These see a function that
+    no fixed number of cosines can.
     """
-    x_groups, y_groups = x.groups[left], y.groups[right]
-    x_levels, y_levels, x_basis, y_basis = (
-        x.levels[left],
-        y.levels[right],
-        x.bases[left],
-        y.bases[right],
+    x_groups, y_groups, x_scales, y_scales = (
+        x.groups[left],
+        y.groups[right],
+        x.scales[left],
+        y.scales[right],
     )
-    sums = np.zeros((2, len(x_groups)))
-    for i in range(len(x_groups)):
-        row = np.uint64(order[i])
-        sums[0, x_groups[i]] += y_basis[y_levels[row], RANKS]
-        sums[1, y_groups[row]] += x_basis[x_levels[i], RANKS]
-    forward = _serial_term(sums[0], x.scales[left]) if y.alive[right, -1] else -np.inf
-    return forward, _serial_term(sums[1], y.scales[right]) if x.alive[left, -1] else -np.inf
+    n, found = len(x_groups), np.full((count, 2), -np.inf)
+    if n == 0 or x.alive[left, -1] == 0 or y.alive[right, -1] == 0:
+        return found
+    x_cosines, y_cosines, along_x, along_y = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    for i in range(n):
+        x_cosines[i] = x.bases[left, x.levels[left, i], RANKS]
+        y_cosines[i] = y.bases[right, y.levels[right, i], RANKS]
+    for t in range(count):
+        along_x[:] = 0.0
+        along_y[:] = 0.0
+        order = orders[(first + t) % len(orders)]
+        for i in range(n):
+            row = np.uint64(order[i])
+            along_x[x_groups[i]] += y_cosines[row]
+            along_y[y_groups[row]] += x_cosines[i]
+        found[t, 0], found[t, 1] = _serial_term(along_x, x_scales), _serial_term(along_y, y_scales)
+    return found
 
 
 @kernel(fastmath={"reassoc"})
 def _serial_term(sums: Array, scales: Array) -> float:
     """The scaled sums are nearly white noise under independence, so their lag product is normal."""
     total, neighbours = 0.0, 0
-    for group in range(1, len(sums)):
-        total += sums[group] * scales[group] * sums[group - 1] * scales[group - 1]
-        neighbours += scales[group] > 0
+    for group in range(len(sums) - 1):
+        total += sums[group] * scales[group] * sums[group + 1] * scales[group + 1]
+        neighbours += scales[group + 1] > 0
     if neighbours + 1 < _FEWEST_GROUPS:
         return -np.inf
     z = total / math.sqrt(neighbours)
@@ -210,9 +220,10 @@ def _score_pairs(
             _fill_laws(x.alive[a], y.alive[b], n, bounds, log_weights, laws)
         run = matrices[: stop - start]
         _correlate(x.levels[a], x.bases[a], y.levels[b], y.bases[b], orders, start, run)
+        finest = neighbour_terms(x, y, a, b, orders, start, stop - start)
         for pair in range(start, stop):
             _fill_terms(run[pair - start], bounds, laws, found)
-            found[-2], found[-1] = neighbour_terms(x, y, a, b, orders[pair % len(orders)])
+            found[-2], found[-1] = finest[pair - start, 0], finest[pair - start, 1]
             scores[pair] = pooled(found)
         start = stop
     return scores
