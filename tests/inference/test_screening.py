@@ -64,8 +64,11 @@ def test_sequential_p_values_are_valid_at_every_level(detector, draw):
         assert (p <= 0.5).sum() > 40
 
 
-@pytest.mark.parametrize("name", ["dcor", "spearman"])
-def test_the_false_discovery_rate_holds(name, draw):
+@pytest.mark.parametrize("name", ["dcor", "spearman", "accit"])
+@pytest.mark.parametrize("as_if_large", [False, True])
+def test_the_false_discovery_rate_holds(name, as_if_large, draw, monkeypatch):
+    if as_if_large:
+        monkeypatch.setattr("depbench.inference.sequential._MANY_PAIRS", 0)
     rng, shares, found = np.random.default_rng(2), [], []
     for _ in range(40):
         table = draw(rng, (25, 8)).astype(float)
