@@ -57,7 +57,7 @@ def warn_of_failures(results: Results) -> None:
         where = ", ".join(f"{k}={v}" for k, v in first.drop(["detector", "message"]).items())
         print(f"  {detector}, {len(rows):,} times: {first['message']} ({where})", file=sys.stderr)
     print(
-        "To debug one, save with -o FILE; then r = depbench.load(FILE), and "
+        "To debug one, save with run -o FILE; then r = depbench.load(FILE), and "
         "r.sample(**r.failures().iloc[0]) is its data.",
         file=sys.stderr,
     )

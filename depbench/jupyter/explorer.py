@@ -253,7 +253,7 @@ def _verdict(outcome: IndependenceResult | Exception | None) -> tuple[str, str, 
     if not isinstance(outcome, IndependenceResult):
         return "", "", str(outcome or "testing…")
     verdict = "dependent" if outcome.pvalue <= 0.05 else "not shown"
-    if outcome.finding and outcome.pvalue <= 0.05:
+    if outcome.finding:
         verdict += f": {outcome.finding}"
     return f"{outcome.statistic:.3g}", f"{outcome.pvalue:.3g}", verdict
 

@@ -22,14 +22,18 @@ class Roc:
         self.dependent = known[..., 1, :]
         self._descending = -np.sort(-self.null)  # NaN sorts last.
 
+    def threshold(self, level: Array | float) -> Array:
+        """The null statistic that has a share ``level`` of them at or above it."""
+        rank = np.ceil(np.nan_to_num(level * self.null_count) - 1e-9).astype(int)
+        return np.take_along_axis(self._descending, np.maximum(rank - 1, 0)[..., None], -1)[..., 0]
+
     def rejections(self, statistics: Array, level: Array | float) -> Array:
         """Each statistic's chance of rejection by the test whose size on the null is ``level``.
 
         That is 1 above the threshold, 0 below, and at it the fraction that makes the size exact.
         """
         allowed = (level * self.null_count)[..., None]
-        rank = np.maximum(np.ceil(np.nan_to_num(allowed) - 1e-9).astype(int) - 1, 0)
-        threshold = np.take_along_axis(self._descending, rank, -1)
+        threshold = self.threshold(level)[..., None]
         above, tied = (
             compare(self.null, threshold).sum(-1, keepdims=True)
             for compare in (np.greater, np.equal)

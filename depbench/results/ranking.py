@@ -18,13 +18,13 @@ _FALSE_FLAGS = 0.01
 
 LEADERBOARD = (
     *("board", "rank", "detector", "oracle", "score", "low", "high", "tied_with"),
-    *("worst_gap", "worst_scenario", "oracle_gap", "samples", "reached"),
+    *("worst_gap", "worst_scenario", "oracle_gap", "samples", "reached", "early"),
     *("size", "size_low", "size_high", "worst_size", "oversized"),
     *("seconds", "frontier", "coverage", "failed"),
 )
 BY_SCENARIO = (
     *("board", "scenario", "detector", "oracle", "score", "low", "high", "gap"),
-    *("samples", "reached", "seconds", "coverage", "failed"),
+    *("samples", "reached", "early", "seconds", "coverage", "failed"),
 )
 
 
@@ -108,14 +108,14 @@ def _gaps(board: Board) -> dict[str, Any]:
 
 
 def _samples_needed(board: Board, judged: Array) -> dict[str, Array]:
-    """The geometric mean over the curves along n, and the share of them that reach the target."""
+    """The geometric mean over the curves along n, and the shares that end and start on target."""
     curves: dict[tuple[Any, ...], dict[float, int]] = {}
     for index, (label, point) in enumerate(zip(board.scenarios, board.points, strict=True)):
         if isinstance(point.get("n"), int | float):
             others = (value for axis, value in point.items() if axis != "n")
             curves.setdefault((label, *others), {})[point["n"]] = index
     # Each curve is entered at its first point, so that scenarios weigh equally here too.
-    logs, reached = np.zeros((2, *judged.shape))
+    logs, reached, early = np.zeros((3, *judged.shape))
     entered = np.zeros(len(board.points), bool)
     for curve in curves.values():
         if len(curve) > 1 and min(curve) > 0:
@@ -123,10 +123,12 @@ def _samples_needed(board: Board, judged: Array) -> dict[str, Array]:
             scores, entered[at[0]] = board.scores.value[:, at], True
             logs[:, at[0]] = np.log([_crossing(rows, each) for each in scores])
             reached[:, at[0]] = scores[:, -1] >= TARGET
+            early[:, at[0]] = (scores >= TARGET).all(1)
     weights = board.weights(entered & judged)
     return {
         "samples": np.exp((logs * weights).sum(-1)),
         "reached": (reached * weights).sum(-1).round(12),
+        "early": (early * weights).sum(-1).round(12),
     }
 
 

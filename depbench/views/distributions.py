@@ -49,9 +49,7 @@ def _statistics(chosen: Selection, size: Size | None) -> Chart:
     finished = (status != Status.PENDING).sum(-1)
     missing = dict(zip(looks, finished - drawn.sum(-1), strict=True))
     remarks = {name: f"({count:,} not drawn)" for name, count in missing.items() if count}
-    test = roc_of(chosen.dataset)
-    accepted = test.null[test.rejections(test.null, chosen.level) < 1]
-    threshold = np.fmax.reduce(accepted, initial=-np.inf)
+    threshold = roc_of(chosen.dataset).threshold(chosen.level).item()
     marked = {"threshold": Look(INK, "", dashed=True)} if np.isfinite(threshold) else {}
     (axes,) = chart.keyed_panels(looks | marked, remarks)
     if logarithmic:

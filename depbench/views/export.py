@@ -58,7 +58,8 @@ def export(
     ]
     files = _Folder(folder, formats)
     files.csv("summary", summary)
-    if len(failures := results.failures()):
+    # An earlier export's failures must not pass for these results'.
+    if len(failures := results.failures()) or (files.path / "failures.csv").exists():
         files.csv("failures", failures)
     if len(ranking := results.leaderboard(level=level)):
         files.csv("leaderboard", ranking.assign(tied_with=ranking["tied_with"].map("; ".join)))

@@ -16,7 +16,14 @@ _SYMBOLS = {
     "$": r"$\$$",  # In text, its font may exist only as a bitmap.
     **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", '"': r"\texttt{\char34}"},
     **{"−": "$-$", "–": "--", "…": r"\dots{}", "·": r"$\cdot$", "†": r"$^\dagger$", "µ": r"$\mu$"},
-    **{"≤": r"$\le$", "≥": r"$\ge$", "±": r"$\pm$", "×": r"$\times$", "²": "$^2$"},
+    **{
+        "≈": r"$\approx$",
+        "≤": r"$\le$",
+        "≥": r"$\ge$",
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "²": "$^2$",
+    },
     **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "ł": r"\l{}", "Ł": r"\L{}"},
     **{
         unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('lambda', 'lamda')}"): f"$\\{name}$"
@@ -28,7 +35,7 @@ _SYMBOLS = {
     },
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
-_NUMERIC = re.compile(r"[-−–+<>≤≥\d.,e%†!=() ]*(\s?[mµn]?s)?( \*)?")
+_NUMERIC = re.compile(r"[-−–+<>≈≤≥\d.,e%†!=() ]*(\s?[mµn]?s)?( \*)?")
 _LINE = 98  # About how many digits of small type fit in 6.5 inches.
 _PAGE = 42
 

@@ -27,7 +27,8 @@ def _name(row: Row) -> str:
 
 
 def _samples(row: Row) -> str:
-    return f"{'' if row['reached'] == 1 else '> '}{row['samples']:,.0f}"
+    marks = {(False, False): "", (True, False): "> ", (False, True): "< ", (True, True): "≈ "}
+    return f"{marks[row['reached'] < 1, row['early'] > 0]}{row['samples']:,.0f}"
 
 
 def _coverage(row: Row) -> str:
@@ -77,8 +78,8 @@ COLUMNS = (
     Column(
         "samples",
         "n for 80%",
-        "The rows needed to score 0.8, as a geometric mean over scenarios; > marks a lower bound, "
-        "because some curves end below 0.8.",
+        "The rows needed to score 0.8, as a geometric mean over scenarios. > marks that some "
+        "curves end below 0.8, < that some start above it, and ≈ both.",
         _samples,
     ),
     Column(
@@ -96,7 +97,10 @@ COLUMNS = (
     ),
     Column("coverage", "Coverage", "The share of samples that it answered.", _coverage),
 )
-KEY = "Marks: = tied, > lower bound, ! too many false alarms, * nothing is both faster and better."
+KEY = (
+    "Marks: = tied, > lower bound, < upper bound, ≈ some of each, ! too many false alarms, "
+    "* nothing is both faster and better."
+)
 _TITLES = {
     "univariate": "Independence of two variables",
     "vector": "Independence of vectors",

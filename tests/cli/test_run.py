@@ -71,6 +71,7 @@ def test_failures_are_reported_and_the_run_succeeds(depbench, tmp_path):
         (["run", *STUDY, "-d", "missing.py:f"], "There is no file missing.py"),
         (["run", *STUDY, "--score", "powr"], "Did you mean 'power'"),
         (["run", *STUDY, "--level", "5"], "level=5.0"),
+        (["run", *STUDY, "-o", "study.toml"], "cannot hold results"),
         (["list", "dcorr"], "Did you mean 'dcor'"),
     ],
 )
@@ -81,3 +82,14 @@ def test_bad_input_is_an_error_in_words_before_any_work(depbench, tmp_path, argu
 
 def test_list_shows_one_entry_with_its_parameters(depbench):
     assert depbench("list", "fading").out.startswith("fading[model=1, snr=1, n=300, p=0.95]")
+
+
+def test_a_regression_does_not_replace_its_own_baseline(depbench, tmp_path):
+    def board(statistic, *options, code=0):
+        (tmp_path / "mine.py").write_text(f"def f(x, y): return {statistic}")
+        study = ["-d", "mine.py:f", "-s", "fading[n=[50,60]]", "--trials", "60", "-j", "1"]
+        return depbench("leaderboard", *study, *options, code=code)
+
+    assert "< 50" in board("(x * y).mean()").out  # Its curve starts above 0.8.
+    for _ in range(2):
+        board("0", "--baseline", "board.json", code=3)

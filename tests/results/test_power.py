@@ -78,3 +78,7 @@ def test_plain_intervals_match_scipy():
     assert proportion(hits, everything)[1:] == pytest.approx(wilson)
     student = stats.ttest_1samp(hits * 1.0, 0).confidence_interval()
     assert mean(hits * 1.0, everything)[1:] == pytest.approx(student)
+
+
+def test_the_threshold_leaves_the_level_at_or_above_it():
+    assert roc(np.arange(60), np.arange(60)).threshold(0.05) == 57

@@ -84,7 +84,7 @@ def test_histograms_count_every_trial_and_the_threshold_leaves_the_level_above_i
     chart = studied.plot("distributions", "point", detector="pearson", level=0.1)
     null = studied["point"]["statistic"].sel(detector="pearson", hypothesis="null")
     assert chart.table[["null", "dependent"]].sum().tolist() == [40, 40]
-    assert (null > line(chart, "threshold").get_xdata()[0]).sum() == 4
+    assert line(chart, "threshold").get_xdata()[0] == np.sort(null)[-4]  # The least rejected.
 
 
 def test_the_distribution_of_orders_counts_the_estimates(studied):

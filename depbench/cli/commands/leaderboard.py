@@ -78,8 +78,10 @@ def command(
     words = ["study.toml"] if own_file else [*filter(None, [source]), *without_folders(changes)]
     words += ["--level", str(level)] * (level != 0.05) + ["-o", output.name]
     record = record_of(results, level) | {"command": f"depbench leaderboard {shlex.join(words)}"}
-    paths = write_report(results, record, output)
     verdict = against(earlier, record) if earlier else None
+    # A regression must not become its own baseline.
+    spared = baseline if verdict and len(verdict.regressions) else None
+    paths = write_report(results, record, output, spared)
 
     if as_json:
         print_json(record | (_as_fields(verdict) if verdict else {}))
@@ -89,7 +91,7 @@ def command(
             _print_verdict(verdict)
     warn_of_failures(results)
     print(f"Wrote {', '.join(map(str, paths))}", file=sys.stderr)
-    if verdict and len(verdict.regressions):
+    if spared:
         raise Exit(WORSE)
 
 

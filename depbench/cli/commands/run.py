@@ -40,6 +40,7 @@ def command(
         suite, detectors, scenarios, without, only, trials=trials, seed=seed, timeout=timeout
     )
     check_scoring([each.task for each in study.scenarios.values()], score, level)
+    studies.check_output(output)
     kept = None if no_store else store
     with studies.cluster(None if dry_run else scheduler) as executor:
         run = study.plan(jobs, kept, executor=executor)

@@ -32,18 +32,22 @@ def report_paths(page: Path) -> list[Path]:
     return [page, *beside]
 
 
-def write_report(results: Results, record: Record, page: Path) -> list[Path]:
-    """``record`` is that of these results, with the ``command`` that reproduces them."""
+def write_report(
+    results: Results, record: Record, page: Path, spared: Path | None = None
+) -> list[Path]:
+    """``record`` is that of these results, with its ``command``. ``spared`` is not replaced."""
     paths, known = report_paths(page), facts(record)
     texts = (
         _templates().get_template("page.html").render(**known, **figures(results, record)),
         json.dumps(record, indent=1, allow_nan=False) + "\n",
         _templates().get_template("board.md").render(**known),
     )
-    for path, text in zip(paths, texts, strict=True):
+    kept = spared and spared.expanduser().resolve()
+    files = {k: v for k, v in zip(paths, texts, strict=True) if k.resolve() != kept}
+    for path, text in files.items():
         with replacing(path) as temporary:
             temporary.write_text(text, "utf-8")
-    return paths
+    return list(files)
 
 
 @cache
