@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import FuncFormatter
 
 from depbench.results.scores import LEVEL
 from depbench.views.chart import Chart, Size, Target
 from depbench.views.curves import draw_estimates
-from depbench.views.scales import log_scale, score_scale
+from depbench.views.scales import score_scale, time_scale
 from depbench.views.selection import with_interval
 from depbench.views.style import GREY, looks, styled
 from depbench.views.units import short_time
@@ -29,12 +28,10 @@ def frontier_chart(rows: pd.DataFrame, detectors: list[str], size: Size | None =
     (axes,) = chart.keyed_panels({each: every[each] for each in ranked["detector"]}, {})
     estimates = ranked[["score", "low", "high"]].to_numpy(float)
     score_scale(axes, "y", "exact", LEVEL, estimates)
-    log_scale(axes, "x")
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_time(value)))
-    limits = ranked["seconds"].min() / 2.5, ranked["seconds"].max() * 2.5
-    axes.set(xlim=limits, xlabel="Time for one sample", ylabel="Mean score")
+    right_end = time_scale(axes, ranked["seconds"].to_numpy())
+    axes.set(ylabel="Mean score")
     if len(best := ranked[ranked["frontier"]].sort_values("seconds")):
-        xs, ys = [*best["seconds"], limits[1]], [*best["score"], best["score"].max()]
+        xs, ys = [*best["seconds"], right_end], [*best["score"], best["score"].max()]
         axes.step(xs, ys, where="post", color=GREY, lw=1, zorder=1)
     for label, seconds, own in zip(ranked["detector"], ranked["seconds"], estimates, strict=True):
         draw_estimates(chart, axes, np.r_[seconds], own[None], label, every[label], joined=False)

@@ -10,6 +10,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocat
 
 from depbench.core.validation import Array
 from depbench.views.style import FONT_SIZE, INK, number, plain
+from depbench.views.units import short_time
 
 UNBOUNDED = ("mean_error", "mean_absolute_error")
 _SMALL_RATES = ("pvalue_size", "false_alarm")
@@ -117,3 +118,12 @@ def _characters(axis: Axis) -> float:
     box = axis.axes.bbox
     length = (box.width if axis is axis.axes.xaxis else box.height) / axis.axes.figure.dpi
     return length * 72 / (0.6 * (FONT_SIZE - 0.5))
+
+
+def time_scale(axes: Axes, seconds: Array) -> float:
+    """Make x the time for one sample, with room around these. Returns the axis's right end."""
+    low, high = seconds.min() / 2.5, seconds.max() * 2.5
+    log_scale(axes, "x")
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_time(value)))
+    axes.set(xlim=(low, high), xlabel="Time for one sample")
+    return high

@@ -1,13 +1,12 @@
 """What a score costs."""
 
 import numpy as np
-from matplotlib.ticker import FuncFormatter
 
 from depbench.results.results import Results
 from depbench.results.scores import LEVEL
 from depbench.views.chart import Chart, Size, Target
 from depbench.views.curves import draw_estimates, titled
-from depbench.views.scales import log_scale, score_scale
+from depbench.views.scales import score_scale, time_scale
 from depbench.views.selection import Names, Point, Selection
 from depbench.views.style import styled
 from depbench.views.units import short_time
@@ -33,10 +32,8 @@ def timing(
     (axes,) = chart.keyed_panels(chosen.looks, chosen.remarks)
     estimates = chosen.table[["score", "low", "high"]].to_numpy(float)
     score_scale(axes, "y", chosen.score, level, estimates)
-    log_scale(axes, "x")
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_time(value)))
-    axes.set(xlim=(times.min() / 2.5, times.max() * 2.5))
-    axes.set(xlabel="Time for one sample", ylabel=chosen.score_title)
+    time_scale(axes, times.to_numpy())
+    axes.set(ylabel=chosen.score_title)
     for (label, (row,)), own in zip(chosen.rows.items(), estimates, strict=True):
         if (seconds := row["seconds"]) > 0:
             look = chosen.looks[label]
