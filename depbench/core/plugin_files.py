@@ -10,6 +10,7 @@ from typing import Any
 
 from depbench.core import registry
 from depbench.core.errors import InputError, describe
+from depbench.core.sources import is_installed, is_ours, without_bytecode
 
 _PREFIX = "_depbench_file_"
 _folders: set[Path] = set()
@@ -41,17 +42,13 @@ def beside(namespace: Mapping[str, Any]) -> Iterator[None]:
         file = Path(namespace["__file__"])
         # Its own folder, and the one from which its package is imported.
         for folder in (each.parent for each in (*_packages(file)[-1:], file)):
-            if "site-packages" not in folder.parts:
+            if not is_installed(folder):
                 _folders.add(folder)
             sys.path[:] = [str(folder), *(each for each in sys.path if each != str(folder))]
             sys.path_importer_cache.pop(str(folder), None)
         _forget_neighbours()
-    # Bytecode is stamped to the second, which would hide a quick edit to a helper.
-    writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
+    with without_bytecode():
         yield
-    finally:
-        sys.dont_write_bytecode = writing
 
 
 def _packages(file: Path) -> list[Path]:
@@ -62,7 +59,7 @@ def _packages(file: Path) -> list[Path]:
 def _forget_neighbours() -> None:
     for name, module in sys.modules.copy().items():
         top, file = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(file, str) and file.endswith(".py") and not top.startswith("depbench"):
+        if isinstance(file, str) and file.endswith(".py") and not is_ours(top):
             homes = (str(folder / top) for folder in _folders if file.startswith(str(folder)))
             if any(file == f"{home}.py" or Path(file).is_relative_to(home) for home in homes):
                 del sys.modules[name]

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from depbench.core.preparation import preparation
 from depbench.core.scenario import Sample, Scenario
 from depbench.core.validation import Array
 from depbench.harness.reads import Reads
+from depbench.harness.shipping import Parcel
 from depbench.harness.units import Report, Unit
 
 SLICE = 0.25
@@ -30,11 +32,14 @@ class Evaluator:
         self._pace: dict[tuple[Any, ...], float] = {}
         self._blocks: dict[str, tuple[tuple[Any, ...], Sample]] = {}
 
-    def hold(self, token: str, component: Any, *, foreign: bool) -> None:
-        self._components[token] = component
-        if foreign:
-            self._reads.follow(token)
-            self._unproven.add(token)
+    def hold(self, parcel: Parcel) -> dict[str, ModuleType]:
+        """Open a parcel. Returns the modules that its component imports when called."""
+        if parcel.foreign:
+            self._reads.follow(parcel.token)
+            self._unproven.add(parcel.token)
+        with self._reads.watching(parcel.token):  # A value may import a module as it arrives.
+            self._components[parcel.token], modules = parcel.open()
+        return modules
 
     def forget(self) -> None:
         self._components.clear()

@@ -11,12 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from depbench.core.component import Component
-
-_OURS = ("depbench", "depbench_adapters", "depbench_datasets")
-
-
-def is_ours(module: str) -> bool:
-    return module.partition(".")[0] in _OURS
+from depbench.core.sources import is_installed, is_ours
 
 
 def is_local(module: str | None) -> bool:
@@ -29,8 +24,7 @@ def is_local(module: str | None) -> bool:
         return False
     if file is None:
         return True
-    installed = {"site-packages", "dist-packages"} & {*file.parts} or _STDLIB in file.parents
-    return not installed and file.suffix not in (".so", ".pyd")
+    return not is_installed(file) and file.suffix not in (".so", ".pyd")
 
 
 def published_name(thing: Any) -> tuple[str, str] | None:
@@ -172,6 +166,3 @@ def _distribution(name: str) -> tuple[str, list[str]] | None:
         needed.append("depbench")
     stamp = f"{metadata['Version']} {digest(' '.join(files))}"
     return stamp, [re.split(r"[^\w.-]", each)[0] for each in needed]
-
-
-_STDLIB = Path(ast.__file__).parent

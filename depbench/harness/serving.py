@@ -16,6 +16,7 @@ from typing import Any
 from depbench.core.errors import InputError, describe
 from depbench.core.preparation import preparation
 from depbench.core.progress import Progress
+from depbench.core.sources import without_bytecode
 from depbench.harness.evaluation import Evaluator
 from depbench.harness.origins import is_local
 from depbench.harness.shipping import Parcel
@@ -61,21 +62,21 @@ class Server:
         try:
             with preparation.of("loading"):
                 for parcel in parcels:
-                    component, self._imports[parcel.token] = parcel.open()
-                    self._evaluator.hold(parcel.token, component, foreign=parcel.foreign)
+                    with self._own_modules(self._imports.setdefault(parcel.token, {})):
+                        self._imports[parcel.token] |= self._evaluator.hold(parcel)
         except Exception as error:
             raise InputError(f"A worker cannot load the study's code: {describe(error)}") from error
-        with self._own_modules(unit):
+        sent = self._imports[unit.scenario] | self._imports[unit.detector]
+        with self._own_modules(self._imports.setdefault(unit.scenario + unit.detector, sent)):
             return self._evaluator.evaluate(unit)
 
     @contextmanager
-    def _own_modules(self, unit: Unit) -> Iterator[None]:
+    def _own_modules(self, own: dict[str, ModuleType]) -> Iterator[None]:
         """Each job imports the user's modules for itself, so it is seen to depend on them."""
-        sent = self._imports[unit.scenario] | self._imports[unit.detector]
-        own = self._imports.setdefault(unit.scenario + unit.detector, sent)
         sys.modules.update(own)
         try:
-            yield
+            with without_bytecode():
+                yield
         finally:
             new = sys.modules.keys() - self._installed
             editable = {*filter(_editable, new)}

@@ -20,8 +20,9 @@ import cloudpickle
 
 from depbench.core.component import Component
 from depbench.core.errors import InputError, describe
+from depbench.core.sources import is_ours
 from depbench.harness.fingerprint import Fingerprint, numba_state
-from depbench.harness.origins import is_ours, published_name
+from depbench.harness.origins import published_name
 
 _registering = threading.Lock()  # cloudpickle's list of modules to send by value is global.
 
@@ -102,10 +103,11 @@ class _Pickler(cloudpickle.Pickler):
                 return _published, published
             if hasattr(type(thing), "cache_info"):
                 return _cached, (thing.__wrapped__, thing.cache_parameters())
-            if state := numba_state(thing):
-                # Under its old uuid, a warm worker would reuse what it compiled with old globals.
-                fresh = {"uuid": uuid.uuid4().hex} if "uuid" in state else {}
-                return _compiled, (type(thing), state | fresh)
+        # numba's own pickler would send the user's modules by name.
+        if state := numba_state(thing):
+            # Under its old uuid, a warm worker would reuse what it compiled with old globals.
+            fresh = {"uuid": uuid.uuid4().hex} if "uuid" in state else {}
+            return _compiled, (type(thing), state | fresh)
         return super().reducer_override(thing)
 
 

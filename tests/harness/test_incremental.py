@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import pickle
+import py_compile
 import subprocess
 import sys
 import textwrap
@@ -173,6 +175,45 @@ def test_editing_a_kernel_that_another_kernel_calls_reruns_it(tmp_path, rerun, c
         (tmp_path / "inner.py").write_text(f"import numba\n@numba.njit\ndef k(a): return {k} * a")
         assert rerun(f"{tmp_path}/mine.py:mine")[1] == k
     assert rerun(f"{tmp_path}/mine.py:mine")[0] == {}
+
+
+def test_the_helper_of_a_compiled_ufunc_travels_as_it_is_in_memory(tmp_path, rerun, monkeypatch):
+    (tmp_path / "gone.py").write_text("import numba\n@numba.njit\ndef k(a): return 3 * a")
+    monkeypatch.syspath_prepend(tmp_path)
+    source = "import numba, gone\nouter = numba.vectorize(['f8(f8)'])(lambda a: gone.k(a))\n"
+    mine = cell({"__name__": "__main__"}, source + "def mine(x, y): return outer(1.0)")
+    (tmp_path / "gone.py").unlink()
+    assert rerun(mine)[1] == 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "import quick\ndef mine(x, y): return quick.K",
+        "def mine(x, y):\n    import quick\n    return quick.K",
+        "import pickle\ndef mine(x, y): return pickle.loads(b'cquick\\nK\\n.')",
+    ],
+    ids=["with the file", "when called", "by the worker alone"],
+)
+def test_bytecode_never_hides_an_edit_made_within_the_second(tmp_path, rerun, body):
+    (tmp_path / "mine.py").write_text(body)
+    for k in (1, 2):
+        (helper := tmp_path / "quick.py").write_text(f"K = {k}")
+        os.utime(helper, (1e9, 1e9))
+        assert rerun(f"{tmp_path}/mine.py:mine")[1] == k
+        py_compile.compile(helper)  # As any other program that imports it would.
+
+
+def test_a_module_that_a_value_imports_on_arrival_is_followed(tmp_path, rerun, monkeypatch):
+    class Sealed:
+        def __reduce__(self):
+            return pickle.loads, (b"csealed\nK\n.",)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    value = Sealed()
+    for k in (1, 22):
+        (tmp_path / "sealed.py").write_text(f"K = {k}")
+        assert rerun(lambda x, y: value)[1] == k
 
 
 def test_a_module_that_only_the_worker_imports_is_followed_for_each_user(tmp_path):
