@@ -106,8 +106,8 @@ class _Pickler(cloudpickle.Pickler):
         # numba's own pickler would send the user's modules by name.
         if state := numba_state(thing):
             # Under its old uuid, a warm worker would reuse what it compiled with old globals.
-            fresh = {"uuid": uuid.uuid4().hex} if "uuid" in state else {}
-            return _compiled, (type(thing), state | fresh)
+            fresh = {"uuid": uuid.uuid4().hex, "cache": False}
+            return _compiled, (type(thing), {k: fresh.get(k, v) for k, v in state.items()})
         return super().reducer_override(thing)
 
 
