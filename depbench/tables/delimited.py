@@ -12,8 +12,8 @@ import pandas as pd
 from bs4.dammit import UnicodeDammit
 
 from depbench.core.errors import InputError
-from depbench.tables.cells import MISSING, bare, decimal_marks, is_value
-from depbench.tables.grid import Grid, title_notes
+from depbench.tables.cells import MISSING, bare, decimal_marks, is_value, settled_mark
+from depbench.tables.grid import Grid
 from depbench.tables.header import HEAD_ROWS, Rows, find_header
 from depbench.tables.options import SEPARATORS, ReadOptions
 
@@ -47,7 +47,8 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
 
 def _read(data: bytes, sep: str, options: ReadOptions) -> Grid:
     head = [_stripped(row) for row in islice(_rows(data, sep), options.skip + HEAD_ROWS)]
-    names, start, titles = find_header(head, options, spaced=sep == " ")
+    header = find_header(head, options, spaced=sep == " ")
+    names, start = header.names, header.start
     body = head[start:]
     if not any(map(any, body)):
         raise InputError("It has no rows of data.")
@@ -60,7 +61,7 @@ def _read(data: bytes, sep: str, options: ReadOptions) -> Grid:
     width = max(width, len(names or ()))
     judged = body[: _CELLS_JUDGED // width + 1]
     marks = decimal_marks({bare(cell) for row in judged for cell in row})
-    decimal = options.decimal or (min(marks) if len(marks) == 1 else None)
+    decimal = options.decimal or settled_mark(marks)
     doubts = _may_have_thousands(judged, sep, marks) if not decimal and b"." in data else []
     read = partial(
         pd.read_csv,
@@ -81,7 +82,7 @@ def _read(data: bytes, sep: str, options: ReadOptions) -> Grid:
         if len(again := floats.columns[long | floats.columns.isin(doubts)]):
             cells = read(io.BytesIO(data), dtype=dict.fromkeys(again, object))
     span = range(start + 1, start + 1 + len(cells))
-    grid = Grid(cells.set_axis(span), names, span, decimal, notes=title_notes(titles))
+    grid = Grid(cells.set_axis(span), names, span, decimal, notes=header.notes)
     # pandas pads short and empty rows silently, so count their cells where there may be any.
     last = cells.iloc[:, -1]
     if last.isna().any() or width > len(names or body[0]) or last.dtype.kind == "O":
@@ -123,7 +124,7 @@ def _separator(data: bytes, skip: int) -> str:
             return False
         if sep == "," and all(map(_TWO_NUMBERS.fullmatch, cells[1:-1] or [""])):
             return False  # Decimal commas between spaces.
-        return any(is_value(each) or each in MISSING for each in cells)
+        return any(is_value(bare(each)) or is_value(each) or each in MISSING for each in cells)
 
     fits = (sep for sep in "\t;|," if 2 * sum(splits(line, sep) for line in lower) > len(lower))
     # Spaces part the columns of a file, but not the words of a file's only column.

@@ -17,8 +17,3 @@ class Grid:
     widths: pd.Series | None = None
     """The number of cells in each row, where some rows may be short."""
     notes: list[str] = field(default_factory=list)
-
-
-def title_notes(count: int) -> list[str]:
-    rows = "row 1" if count == 1 else f"rows 1 to {count}"
-    return [f"Left out {rows}, above the table."] if count else []

@@ -12,6 +12,7 @@ from depbench.tables.options import ReadOptions
 Rows = Sequence[Sequence[str]]
 HEAD_ROWS = 200
 _COLUMNS_JUDGED = 100
+_DASHES = {"-", "--", "–", "—"}
 _SURELY_ORDERED = 10  # So many data cells rise from left to right by chance once in 10!.
 
 
@@ -21,6 +22,11 @@ class Header(NamedTuple):
     """The number of rows above the data."""
     titles: int = 0
     """The number of rows above the names that are left out."""
+
+    @property
+    def notes(self) -> list[str]:
+        rows = "row 1" if self.titles == 1 else f"rows 1 to {self.titles}"
+        return [f"Left out {rows}, above the table."] if self.titles else []
 
 
 def find_header(head: Rows, options: ReadOptions, *, spaced: bool = False) -> Header:
@@ -55,7 +61,9 @@ def find_header(head: Rows, options: ReadOptions, *, spaced: bool = False) -> He
 
     top = next((at for at in rows if not is_title(at)), min(rows))
     wordy = list(takewhile(lambda at: not kinds(at)[0], (at for at in rows if at >= top)))
-    if numeric and (wordy := [at for at in wordy if kinds(at)[1]]):
+    # Just below the names, a row of dashes may say that the columns have no units.
+    dashed = top + 1 if wordy[1:2] == [top + 1] and {*rows[top + 1]} - {""} <= _DASHES else None
+    if numeric and (wordy := [at for at in wordy if kinds(at)[1] or at == dashed]):
         # An empty row parts the details of an export from the table.
         top = max(at for at in wordy if at == wordy[0] or at - 1 not in rows)
         if top != (last := wordy[-1]):

@@ -7,7 +7,11 @@ from dataclasses import dataclass
 from depbench.core.errors import InputError
 
 SEPARATORS = {"tab": "\t", "\\t": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
-_CHOICES = {"decimal": (".", ","), "dates": ("dmy", "mdy"), "empty_rows": ("skip", "missing")}
+_CHOICES = {
+    "decimal": (".", ","),
+    "dates": ("dmy", "mdy", "ymd"),
+    "empty_rows": ("skip", "missing"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,25 +7,19 @@ import numpy as np
 import pandas as pd
 
 from depbench.core.errors import InputError
-from depbench.tables.reading import select_rows
-from depbench.tables.selection import plain
-from depbench.tables.summaries import check_no_summary
+from depbench.tables.columns import plain
+from depbench.tables.rows import select_rows
 from depbench.tables.table import Table
 
 
-def pair_rows(first: Table, second: Table) -> tuple[Table, Table]:
+def pair_rows(first: Table, second: Table) -> list[Table]:
     """Both tables with the same rows, of which ``rows`` and ``where`` then choose."""
     _find_shared_key(first, second)
     if first.label is not None and second.label is not None and not _numbered(first, second):
         _check_names(first, second)
     elif _pairs_by_position(first, second):
         first, second = _by_position(first, second)
-    kept = _chosen_rows(first, second)
-    for table in first, second:
-        check_no_summary(table, kept)
-    return replace(first, cells=first.cells.loc[kept]), replace(
-        second, cells=second.cells.loc[kept]
-    )
+    return select_rows(first, second)
 
 
 def check_no_shared_column(x: pd.DataFrame, y: pd.DataFrame) -> None:
@@ -61,7 +55,7 @@ def _find_shared_key(first: Table, second: Table) -> None:
     alike = plain(first.names[0]) == plain(second.names[0]) and first.names[0] != "1"
     if a.dtype.kind == b.dtype.kind == "O":
         dated = all(table.values(0).dtype.kind == "M" for table in (first, second))
-        key = dated or (alike and first.column(0) is None)
+        key = dated or (alike and first.is_text(0))
     else:
         key = alike and a.is_unique and b.is_unique and a.isin(b).all()
     if key:
@@ -139,27 +133,6 @@ def _by_position(*tables: Table) -> Sequence[Table]:
         )
         for table in tables
     ]
-
-
-def _chosen_rows(first: Table, second: Table) -> pd.Index:
-    """A condition is on a column of the first file, or else of the second."""
-    kept = select_rows(replace(first, options=replace(first.options, where=()))).cells.index
-    for condition in first.options.where:
-        errors = []
-        for table in (first, second):
-            options = replace(table.options, rows=None, where=[condition])
-            try:
-                kept = select_rows(
-                    replace(table, cells=table.cells.loc[kept], options=options)
-                ).cells.index
-                break
-            except InputError as error:
-                if "Unknown column" not in str(error):
-                    raise
-                errors.append(str(error))
-        else:
-            raise InputError("\n".join(errors))
-    return kept
 
 
 def _uneven(first: Table, second: Table) -> InputError:

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from depbench.core.errors import InputError
-from depbench.tables.cells import MISSING, BadCell, number, parse_column
+from depbench.tables.cells import MISSING, number
+from depbench.tables.columns import find_column, find_columns
 from depbench.tables.options import ReadOptions
-from depbench.tables.selection import find_column, find_columns
+from depbench.tables.parsing import BadCell, is_text, parse_column
 
 
 @contextmanager
@@ -76,9 +77,9 @@ class Table:
 
     def column(self, position: int) -> pd.Series | None:
         """One column as numbers or dates; None if it is text."""
-        cells, options = self.cells.iloc[:, position], self.options
+        cells = self.cells.iloc[:, position]
         try:
-            values = parse_column(cells, MISSING | {*options.na}, self.decimal, options.dates)
+            values = parse_column(cells, self._missing, self.decimal, self.options.dates)
         except BadCell as error:
             raise self._located(str(cells.name), error) from None
         return None if values is None else values.mask(values.isin(self._codes))
@@ -88,13 +89,22 @@ class Table:
         values = self.column(position)
         return self.cells.iloc[:, position] if values is None else values
 
+    def is_text(self, position: int) -> bool:
+        return is_text(self.cells.iloc[:, position], self._missing)
+
     def find(self, spec: str) -> int:
         return find_column(spec, self.names)
 
     @property
+    def _missing(self) -> frozenset[str]:
+        return MISSING | {*self.options.na}
+
+    @property
     def _codes(self) -> list[float]:
         """The numbers that stand for a missing value, such as -999."""
-        return [code for each in self.options.na if (code := number(each)) is not None]
+        mark = self.decimal or "."
+        codes = (number(each, mark if "," in each else ".") for each in self.options.na)
+        return [code for code in codes if code is not None]
 
     def _parse(self, frame: pd.DataFrame) -> list[str]:
         """Parse in place the columns that need it, and name those that are text."""

@@ -7,8 +7,8 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from depbench.core.errors import InputError, unknown
-from depbench.tables.cells import decimal_marks
-from depbench.tables.grid import Grid, title_notes
+from depbench.tables.cells import bare, decimal_marks, settled_mark
+from depbench.tables.grid import Grid
 from depbench.tables.header import HEAD_ROWS, find_header
 from depbench.tables.options import ReadOptions
 
@@ -28,7 +28,8 @@ def read_workbook(path: Path, options: ReadOptions) -> Grid:
         ) from None
     head = [list(map(_text, row)) for row in rows[: options.skip + HEAD_ROWS]]
     margin = next((at for at, cells in enumerate(zip(*head, strict=True)) if any(cells)), 0)
-    names, start, titles = find_header([row[margin:] for row in head], options)
+    header = find_header([row[margin:] for row in head], options)
+    start, notes = header.start, header.notes
     body = {
         at: [
             each if isinstance(each, float | int) else _text(each) or None for each in row[margin:]
@@ -37,13 +38,11 @@ def read_workbook(path: Path, options: ReadOptions) -> Grid:
     }
     cells = pd.DataFrame(list(body.values()), list(body), dtype=object).dropna(how="all")
     typed = (each for row in rows[start : len(head)] for each in row if isinstance(each, str))
-    marks = decimal_marks(typed)
-    decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
-    notes = title_notes(titles)
+    decimal = options.decimal or settled_mark(decimal_marks(map(bare, typed)))
     if options.sheet is None and len(sheets) > 1:
         notes.append(f"Read the sheet {name!r} of {sheets}; --sheet picks another.")
     span = range(start + 1, len(rows) + 1)
-    return Grid(cells.infer_objects(), names, span, decimal, notes=notes)
+    return Grid(cells.infer_objects(), header.names, span, decimal, notes=notes)
 
 
 def _sheet(wanted: str, sheets: list[str]) -> str:

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -43,6 +44,9 @@ SAME = {
     "R's row names between commas": re.sub(r"\n(\w+)", r'\n"\1"', CLEAN.removeprefix("name,")),
     "units settle the decimal mark": "größe;y\n1,5 %;1.200 €\n-2,25 %;\n3 %;56 €\n4,75 %;7 €\n",
     "quoted comma": CLEAN.replace("Bo", '"Congo, Rep."'),
+    "currency codes": "größe;y\n1,5 EUR;USD 1.200\n-2,25 EUR;\n3 EUR;USD 56\n4,75 EUR;USD 7\n",
+    "units in every cell": "größe,y\n1.5 m/s,1200°C\n-2.25 m/s,\n3 m/s,56°C\n4.75 m/s,7°C\n",
+    "negatives in brackets": CLEAN.replace("-2.25", "(2.25)"),
     "typographic minus": CLEAN.replace("-", "−"),
     "currency": CLEAN.replace("1200", "$1200").replace("56", "$56").replace(",7", ",$7"),
     **{
@@ -79,6 +83,10 @@ def test_another_encoding_can_be_named(saved):
         ("x,y\n1,5\n2,inf\n3,7\n", "--na=inf", {"na": "inf"}, [5, np.nan, 7]),
         ("3,2,red,blue\n3,1,2,4\n5,6,7,8\n", "--skip 1", {"skip": 1}, [4, 8]),
         ("x,y\ncm,kg\n1,5\n2,6\n", "--header 1-2", {"header": "1-2"}, [5, 6]),
+        ("x,y\n-,-\n1,5\n2,6\n", "--header 1-2", {"header": "1-2"}, [5, 6]),
+        ("x,y\n-,-\n1,5\n2,6\n", "--header 1 if", {"header": 1}, [np.nan, 5, 6]),
+        ("x,y\n1,2 kg\n2,3 kg\n3,400 g\n", "'400 g'.* in kg", {"rows": "1-2"}, [2, 3]),
+        ("x,y\n1,-2\n2,(3)\n3,4\n", r"'\(3\)' in data row 2", {"na": "(3)"}, [-2, np.nan, 4]),
         ("0,1\n0.3,0.2\n0.1,0.4\n", "--header 1", {"header": 1}, [0.2, 0.4]),
         ("city,2019,2020\nA,5,9\nB,7,3\n", "--header 1", {"header": 1}, [9, 3]),
         ("x\n1,5\n2,25\n", "Row 1", {"sep": ";"}, [1.5, 2.25]),
@@ -143,6 +151,20 @@ def test_samples_that_only_look_like_summaries_stay(saved):
 def test_a_fault_far_below_the_first_rows_is_found(saved, row, message):
     with pytest.raises(InputError, match=message):
         read_table(saved("x,y\n" + "1,2\n" * 500 + row))
+
+
+def test_a_column_of_mostly_losses_in_brackets_is_numbers(saved):
+    frame = read_table(saved('x,y\n1,($1.50)\n2,$4.00\n3,"$ (1,200.25)"\n'))
+    assert frame.y.tolist() == [-1.5, 4, -1200.25]
+
+
+def test_labels_that_hold_a_number_stay_text(saved):
+    frame = read_table(saved("x,lot,level\n1,Lot 1,1 Low\n2,Lot 2,2 High\n3,Lot 3,1 Low\n"))
+    assert list(frame) == ["x"]
+
+
+def test_a_code_for_missing_values_may_have_the_files_decimal_comma(saved):
+    assert_array_equal(read_table(saved("x;y\n1;-9,90\n3;2,5\n"), na="-9,9").y, [np.nan, 2.5])
 
 
 def test_a_stray_word_in_another_column_does_no_harm(saved):
@@ -212,6 +234,42 @@ def test_rows_are_chosen_by_range_or_value(saved, options, kept):
     assert read_table(saved(text), **options).x.tolist() == kept
 
 
+GROUPS = """x,site,gene,pain,dose,time
+1,north,AA,None,10 mg,2024-01-01 10:00
+2,North,Aa,Mild,20 mg,2024-01-31 00:00
+3,ｎｏｒｔｈ,aa,Severe,placebo,2024-01-31 09:00
+4,south,AA,None,10 mg,2024-02-01 08:00
+5,south.,Aa,Mild,20 mg,2025-01-01 08:00
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "kept"),
+    [
+        ("site=north,North", [1, 2, 3]),
+        ("gene='AA'", [1, 4]),
+        ("gene='Aa','aa'", [2, 3, 5]),
+        ("pain!=mild", [1, 3, 4]),
+        ("pain!=mild,NA", [3]),
+        ("dose=10 mg", [1, 4]),
+        ("dose!=placebo", [1, 2, 4, 5]),
+        ("time=2024-01-31", [2, 3]),
+        ("time<=2024-01-31", [1, 2, 3]),
+        ("time<=2024-01-31 08:00", [1, 2]),
+        ("time=2024-01", [1, 2, 3]),
+        ("time>2024", [5]),
+    ],
+)
+def test_a_condition_loses_no_row_that_it_means(saved, condition, kept):
+    assert read_table(saved(GROUPS), "x", where=condition).x.tolist() == kept
+
+
+@pytest.mark.parametrize("condition", ["site=north", "site!=south", "gene=AA"])
+def test_a_value_with_several_spellings_needs_a_choice(saved, condition):
+    with pytest.raises(InputError, match="List them all, or quote"):
+        read_table(saved(GROUPS), "x", where=condition)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -260,6 +318,13 @@ def test_dates_that_fit_both_orders_need_the_option(saved):
     assert read_table(path, dates="dmy").day.dt.month.tolist() == [2, 4]
 
 
+def test_a_two_digit_year_may_come_first(saved):
+    path = saved("day,x\n24-01-15,1\n25-02-14,2\n")
+    with pytest.raises(InputError, match="ymd"):
+        read_table(path)
+    assert read_table(path, dates="ymd").day.astype(str).tolist() == ["2024-01-15", "2025-02-14"]
+
+
 @given(
     st.lists(st.tuples(*[st.floats(-1e300, 1e300)] * 2), min_size=1, max_size=4),
     st.sampled_from([(",", "."), (";", ","), ("\t", ","), (" ", ".")]),
@@ -282,6 +347,15 @@ def test_a_workbook_is_read_by_sheet_wherever_its_table_stands(tmp_path):
     )
     with pytest.raises(InputError, match="--sheet"):
         read_table(path)
+
+
+@pytest.mark.parametrize("name", ["book.xls", "book.ods"])  # Written by xlwt and odfpy.
+def test_other_workbook_formats_keep_numbers_dates_and_booleans(name):
+    frame = read_table(Path(__file__).with_name(name))
+    assert_array_equal(frame[["größe", "y"]], VALUES)
+    assert_array_equal(frame.ok, [1, 0, 1, np.nan])
+    hours = (frame.day - pd.Timestamp("2024-01-01")) / pd.Timedelta(hours=1)
+    assert hours.tolist() == [0, 24, 60, 72]
 
 
 @pytest.mark.parametrize("name", ["data.npz", "data.mat", "hdf5.mat"])
@@ -313,7 +387,7 @@ def test_pickled_arrays_are_refused(tmp_path):
         read_table(path)
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "npy", "npz", "mat"])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "xls", "ods", "npy", "npz", "mat"])
 @pytest.mark.parametrize("content", ["", "\0\1\2", "x,y\n"])
 def test_an_empty_or_damaged_file_gets_a_message(saved, suffix, content):
     with pytest.raises(InputError, match=f"data.{suffix}: It"):
