@@ -34,8 +34,8 @@ class Columns:
 def as_frame(table: Any) -> pd.DataFrame:
     try:
         if isinstance(table, Mapping):
-            return pd.DataFrame(dict(table))
-        return pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
+            return pd.DataFrame({name: _labelled(column) for name, column in table.items()})
+        return pd.DataFrame(_labelled(table))
     except (ValueError, TypeError) as error:
         raise InputError(
             f"Cannot read this {type(table).__name__} as a table ({error}). Pass a DataFrame, "
@@ -51,9 +51,14 @@ def read_columns(frame: pd.DataFrame) -> Columns:
         else:
             numeric[name] = as_view(column, f"The column {name!r}", allow_missing=True)[:, 0]
     if len(numeric) < 2:
-        text = f" These hold text: {', '.join(left_out[:20])}." if left_out else ""
+        text = f" These hold text or other objects: {', '.join(left_out[:20])}." if left_out else ""
         raise InputError(f"Screening needs two columns of numbers, and found {len(numeric)}.{text}")
     return Columns(list(numeric), read_only(np.stack(list(numeric.values()))), left_out)
+
+
+def _labelled(data: Any) -> Any:
+    """xarray's objects as those of pandas, so that their rows are paired by label."""
+    return data.to_pandas() if hasattr(data, "to_pandas") else data
 
 
 def _distinct(labels: list[Any]) -> list[Any]:

@@ -20,6 +20,7 @@ from depbench.core.validation import (
     read_only,
 )
 from depbench.inference import calls, permutation
+from depbench.inference.defaults import LEVEL, RESAMPLES
 from depbench.inference.permutation import Permutations, is_constant
 from depbench.inference.result import Result
 
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 
 Method = Literal["permutation", "analytic"]
 MAX_RESAMPLES = 10**7
-_EXPLAINED_UP_TO = 0.05  # Noise has a likeliest form too, which would only mislead.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -99,7 +99,7 @@ def independence_test(
     y: Any,
     detector: Entry | None = None,
     *,
-    n_resamples: int = 999,
+    n_resamples: int = RESAMPLES,
     method: Method = "permutation",
     nan_policy: NanPolicy = "raise",
     rng: Any = None,
@@ -147,7 +147,8 @@ def independence_test(
         if permutation.near_zero(observed):
             threshold -= permutation.rounding_noise(chosen, x, y)
         pvalue = (1 + int(np.count_nonzero(null >= threshold))) / (1 + len(null))
-    seen = calls.guarded(chosen, chosen.finding, x, y) if pvalue <= _EXPLAINED_UP_TO else None
+    # Noise has a likeliest form too, which would only mislead.
+    seen = calls.guarded(chosen, chosen.finding, x, y) if pvalue <= LEVEL else None
     return IndependenceResult(
         finding=seen.description if seen else None,
         evidence=seen,

@@ -15,6 +15,7 @@ from depbench.core.tasks import INDEPENDENCE
 from depbench.core.validation import Array, as_count, as_generator
 from depbench.inference.calls import is_built_in
 from depbench.inference.columns import as_frame, read_columns
+from depbench.inference.defaults import LEVEL, MIN_ROWS
 from depbench.inference.pairwise import ColumnPairs
 from depbench.inference.permutation import draw_seed
 from depbench.inference.sequential import Sequential, qvalues
@@ -28,9 +29,9 @@ def screen(
     detector: Entry | None = None,
     *,
     against: Hashable | None = None,
-    fdr: float = 0.05,
+    fdr: float = LEVEL,
     n_resamples: int | None = None,
-    min_rows: int = 10,
+    min_rows: int = MIN_ROWS,
     jobs: int | None = None,
     rng: Any = None,
     progress: bool = True,
@@ -67,7 +68,7 @@ def screen(
     """
     chosen = detector_for(INDEPENDENCE, detector)
     if not isinstance(fdr, Real) or not 0 < float(fdr) < 1:
-        raise InputError(f"fdr={fdr!r} is not a number strictly between 0 and 1; 0.05 is usual.")
+        raise InputError(f"fdr={fdr!r} is not a number strictly between 0 and 1; {LEVEL} is usual.")
     most = None if n_resamples is None else as_count(n_resamples, "n_resamples", 0, 10**12)
     min_rows = max(as_count(min_rows, "min_rows", 2, 10**12), chosen.min_n)
     if jobs is None:
@@ -84,7 +85,7 @@ def screen(
         first = np.delete(first, second)
     present = (~np.isnan(columns.values)).astype(np.float64)
     n = (present[first] @ present[second].T).astype(np.int64)
-    distinct = _distinct_pairs(n.shape, against is None)
+    distinct = first[:, None] < second if against is None else np.ones(n.shape, dtype=bool)
     a, b = np.nonzero(distinct & (n >= min_rows))
     if not len(a):
         raise InputError(
@@ -135,23 +136,28 @@ def ranked(screened: xr.Dataset) -> pd.DataFrame:
 
     p-values below an upper bound cannot be ranked against it, so these tie with it.
     For an asymmetric detector, a and b are given in the direction of the larger statistic.
+    Any selection from a screen will do; its q-values stay those of the whole.
     """
-    names = {side: screened[side].to_numpy() for side in "ab"}
-    values = {name: screened[name].to_numpy() for name in screened.data_vars}
-    square = np.array_equal(names["a"], names["b"])
-    a, b = np.nonzero(_distinct_pairs(values["n"].shape, square))
-    if square:
-        turn = values["statistic"][b, a] > values["statistic"][a, b]
-        a, b = np.where(turn, b, a), np.where(turn, a, b)
-    table = pd.DataFrame(
-        {"a": names["a"][a], "b": names["b"][b], **{k: v[a, b] for k, v in values.items()}}
-    )
+    if absent := {"a", "b", "statistic", "pvalue", "upper_bound"} - set(screened.variables):
+        raise InputError(f"ranked needs a screen's {', '.join(sorted(map(str, absent)))}.")
+    screened = screened.expand_dims([side for side in "ab" if side not in screened.dims])
+    values = {name: each.transpose("a", "b").to_numpy() for name, each in screened.items()}
+    rows, columns = screened.indexes["a"], screened.indexes["b"]
+    a, b = np.nonzero(_listed(values["statistic"], rows, columns))
+    table = pd.DataFrame({"a": rows[a], "b": columns[b], **{k: v[a, b] for k, v in values.items()}})
+    table = table[table.upper_bound.notna()].astype({"upper_bound": bool})  # Masked by `where`.
     comparable = table.pvalue.clip(lower=table.pvalue[table.upper_bound].max())
     return table.iloc[np.lexsort((-table.statistic, comparable))].reset_index(drop=True)
 
 
-def _distinct_pairs(shape: tuple[int, ...], square: bool) -> Array:
-    return np.triu(np.ones(shape, dtype=bool), 1) if square else np.ones(shape, dtype=bool)
+def _listed(statistic: Array, rows: pd.Index, columns: pd.Index) -> Array:
+    """All cells but the diagonal and, of a pair that is there both ways, the weaker direction."""
+    shared = rows.intersection(columns, sort=False)
+    block = np.ix_(rows.get_indexer(shared), columns.get_indexer(shared))
+    strength = np.nan_to_num(statistic[block], nan=-np.inf)
+    listed = np.ones(statistic.shape, dtype=bool)
+    listed[block] = (strength > strength.T) | np.triu(strength == strength.T, 1)
+    return listed
 
 
 def _check_size(columns: int, all_pairs: bool) -> None:

@@ -114,6 +114,29 @@ def test_a_bound_on_its_p_value_does_not_cost_the_strongest_pair_its_rank():
     assert pairs.pvalue[0] > pairs.pvalue.min()
 
 
+@pytest.mark.parametrize(
+    ("select", "expected"),
+    [
+        (lambda s: s.sel(a=["u", "v"], b=["w", "v", "u"]), ["uv", "uw", "vw"]),
+        (lambda s: s.sel(a=["u", "v"], b=["v", "u"]), ["uv"]),
+        (lambda s: s.sel(a="v"), ["uv", "vw"]),
+        (lambda s: s.sel(a="w", b="u"), ["uw"]),
+        (lambda s: s.sel(a=["w"]).transpose("b", "a"), ["uw", "vw"]),
+        (lambda s: s.where(s.statistic > 0.99), ["uv"]),
+    ],
+)
+def test_a_selection_from_a_screen_lists_each_of_its_pairs_once(frame, select, expected):
+    pairs = db.ranked(select(db.screen(frame[["u", "v", "w"]], "pearson", rng=0)))
+    assert sorted("".join(sorted(each)) for each in pairs.a + pairs.b) == expected
+    for pair in pairs.itertuples():
+        assert pair.statistic == pytest.approx(abs(frame[pair.a].corr(frame[pair.b])))
+
+
+def test_labelled_columns_of_a_mapping_are_paired_by_label(frame):
+    mapping = {"u": xr.DataArray(frame.u), "v": xr.DataArray(frame.v[::-1])}
+    assert db.ranked(db.screen(mapping, "pearson", n_resamples=0)).statistic[0] == pytest.approx(1)
+
+
 def counting(**options):
     """A product of centred columns that counts the columns it prepares and the pairs it scores."""
     counts = {"prepared": 0, "scored": 0}

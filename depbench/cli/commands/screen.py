@@ -10,6 +10,7 @@ from depbench.cli import analysis
 from depbench.cli.analysis import COLUMNS, File, Plot, Seed, reads_files
 from depbench.cli.output import JsonFlag, print_json, print_table
 from depbench.core.errors import InputError
+from depbench.inference.defaults import LEVEL, MIN_ROWS
 from depbench.tables import ReadOptions, write_table
 from depbench.tables.writing import table_suffix
 
@@ -30,11 +31,11 @@ def command(
     detector: Annotated[
         str | None, typer.Option("--detector", "-d", metavar="SELECTOR", help="See depbench list.")
     ] = None,
-    fdr: Annotated[float, typer.Option(help="The false discovery rate.")] = 0.05,
+    fdr: Annotated[float, typer.Option(help="The false discovery rate.")] = LEVEL,
     resamples: Annotated[
         int | None, typer.Option(min=0, help="Permutations for strong pairs; 0 for no p-values.")
     ] = None,
-    min_rows: Annotated[int, typer.Option(min=2, help="Score no pair with fewer rows.")] = 10,
+    min_rows: Annotated[int, typer.Option(min=2, help="Score no pair with fewer rows.")] = MIN_ROWS,
     top: Annotated[int, typer.Option(min=0, help="How many pairs the table shows.")] = 20,
     output: Annotated[
         Path | None,

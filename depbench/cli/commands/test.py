@@ -8,6 +8,7 @@ from depbench.cli import analysis
 from depbench.cli.analysis import COLUMNS, File, Plot, Seed, reads_files
 from depbench.cli.output import JsonFlag, print_json, print_table
 from depbench.core.errors import InputError
+from depbench.inference.defaults import RESAMPLES
 from depbench.tables import ReadOptions
 
 
@@ -21,7 +22,7 @@ def command(
         list[str] | None,
         typer.Option("--detector", "-d", metavar="SELECTOR", help="Repeat it to compare several."),
     ] = None,
-    resamples: Annotated[int, typer.Option(min=1, help="The number of permutations.")] = 999,
+    resamples: Annotated[int, typer.Option(min=1, help="The number of permutations.")] = RESAMPLES,
     seed: Seed = 0,
     plot: Plot = None,
     as_json: JsonFlag = False,
