@@ -97,6 +97,8 @@ def test_saved_results_come_back_whole_and_plain_xarray_opens_them(results, tmp_
     with xr.open_datatree(tmp_path / "new" / "r.nc") as tree:
         assert json.loads(tree.attrs["provenance"])["format_version"] == 1
         assert tree["by n"]["statistic"].sel(detector="fussy", n=40).mean() == 1
+        for label in results:
+            xr.testing.assert_identical(tree[label].to_dataset(), results[label])
 
 
 def test_a_failed_sample_can_be_drawn_again_from_a_saved_file(results, tmp_path):
