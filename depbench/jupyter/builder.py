@@ -32,7 +32,7 @@ from depbench.views.selection import default_point
 
 C = TypeVar("C", bound=Component)
 _STARTS = {
-    "independence": (["dcor", "hsic", "ccit"], "fading[model=2,snr=[0.125,0.25,0.5,1,2]]"),
+    "independence": (["accit", "dcor", "hsic", "ccit"], "fading[model=2,snr=[0.125,0.25,0.5,1,2]]"),
     "order": (["auto", "pca_cca1", "pca_cca3"], "two_channel[n=[50,70,100,150]]"),
 }
 _TRIALS = (50, 100, 200, 400, 1000, 2000, 5000, 10000)

@@ -50,6 +50,7 @@ class ComparisonPanel(Panel):
         super().__init__()
         self._results = results
         self._own = list(own)  # The detectors that are never greyed.
+        self._held: dict[str, Any] = {}  # The axes that `choose` held, which x and y then avoid.
         self._subject = "", ""  # The view and the scenario that a clicked sample belongs to.
         self._clicked: dict[str, Any] | None = None
         self._canvas, self._sample = Canvas(self._click), Canvas()
@@ -87,7 +88,10 @@ class ComparisonPanel(Panel):
         wishes = {k: v for k, v in choices.items() if v is not None}
         wishes |= {f"at {axis}": value for axis, value in held.items()}
         with self._lock:
-            self._form.wishes |= wishes
+            self._held |= held
+            self._form.wishes = {
+                k: v for k, v in self._form.wishes.items() if k not in ("x", "y") or v not in held
+            } | wishes
             self._form.offered.clear()
             self._refresh()
             self._form.check(wishes)
@@ -128,12 +132,14 @@ class ComparisonPanel(Panel):
         looks, values = study_looks(self._results, scenario), axis_values(dataset)
         rivals = sorted(looks, key=lambda label: (looks[label].dashed, label not in self._own))
         axes = [each for each in default_axes(dataset) if len(values[each]) > 1]
+        unheld = [each for each in axes if each not in self._held]
         chosen: dict[str, Any] = {}
         if "x" in takes:
-            chosen["x"] = form.pick("x", "x axis", axes)
+            chosen["x"] = form.pick("x", "x axis", axes, next(iter(unheld), None))
         if "y" in takes:
             spare = [each for each in axes if each != chosen["x"]]
-            chosen["y"] = form.pick("y", "y axis", [*spare, "detector"])
+            first = next((each for each in spare if each in unheld), "detector")
+            chosen["y"] = form.pick("y", "y axis", [*spare, "detector"], first)
         several = "detector" not in takes or chosen.get("y", tested or "detector") == "detector"
         if not several:
             chosen["detector"] = form.pick("detector", "Detector", rivals)
@@ -176,9 +182,9 @@ class ComparisonPanel(Panel):
         own = [each for each in self._own if each in labels]
         if own and len(labels) > MOST_COLOURED and "highlight" in options_of(view):
             free = [options["x"]] if options.get("x") else []
-            usual = Selection(self._results, scenario, labels, options["at"], free).highlighted(
-                None
-            )
+            scoring = {k: options[k] for k in ("score", "level") if k in options}
+            shown = Selection(self._results, scenario, labels, options["at"], free, **scoring)
+            usual = shown.highlighted(None)
             options["highlight"] = [*own, *(k for k, look in usual.items() if not look.muted)]
         chart = self._results.plot(view, scenario, **options)
         hint = "Click a point to see a sample from there." * bool(chart.targets)

@@ -87,7 +87,7 @@ class DepbenchMagics(Magics):
             run.command(**given)
             return None
 
-        studies.check_output(given["output"])
+        run.check_output(given["output"])
         path = given["output"] and given["output"].expanduser().resolve()
 
         def save(panel: LivePanel) -> str:

@@ -14,7 +14,7 @@ from depbench.results.scores import skipped
 from depbench.views.chart import SIZE, Chart, text_width
 from depbench.views.frontier import frontier_chart
 from depbench.views.selection import describe_point
-from depbench.views.standings import KEY, standings
+from depbench.views.standings import KEY, flat, standings
 from depbench.views.style import COLOURS, plain, styled
 
 _MOST_ROWS = 200
@@ -27,7 +27,7 @@ def leaderboard(results: Results, table: pd.DataFrame, board: str | None) -> Con
         return Content(html=markup.note("No trial has finished yet."))
     (standing,) = standings(table := table[table["board"] == board])
     chart = frontier_chart(table, results.detectors, (SIZE[0], 3.0))
-    chart.table = table.assign(tied_with=table["tied_with"].map("; ".join))
+    chart.table = flat(table)
     notes = " ".join([unfinished(results), KEY, *standing.notes])
     return Content(chart, above=standing_table(standing) + markup.note(notes))
 
@@ -38,9 +38,9 @@ def failures(results: Results) -> Content:
     if failed.empty:
         return Content(html=markup.note("No sample has failed.") + skips)
     groups = failed.groupby(["scenario", "detector", "message"], sort=False)
-    firsts = groups.head(1).assign(count=groups.size().to_numpy()).nlargest(_MOST_ROWS, "count")
+    firsts = groups.head(1).assign(failed=groups["trial"].transform("size"))
     rows, clicks = [], []
-    for row in firsts.to_dict("records"):
+    for row in firsts.nlargest(_MOST_ROWS, "failed").to_dict("records"):
         point = {axis: row[axis] for axis in grid_axes(results[row["scenario"]])}
         where = [
             row["scenario"],
@@ -48,7 +48,7 @@ def failures(results: Results) -> Content:
             f"{row['hypothesis']} trial {row['trial']}",
         ]
         first = ", ".join(filter(None, where))
-        rows.append((row["detector"], f"{row['count']:,}", plain(row["message"], 400), first))
+        rows.append((row["detector"], f"{row['failed']:,}", plain(row["message"], 400), first))
         clicks.append({"at": point, **{k: row[k] for k in ("scenario", "hypothesis", "trial")}})
     shown = f"the {_MOST_ROWS} most common of {groups.ngroups:,} kinds"
     caption = f"Failures: {shown}" if groups.ngroups > _MOST_ROWS else "Failures"
@@ -85,16 +85,16 @@ def _skips(results: Results) -> str:
 
 @styled()
 def _failure_shares(results: Results, failed: pd.DataFrame) -> Chart:
-    shares = {}
-    for (detector, scenario), count in failed.value_counts(["detector", "scenario"]).items():
+    names, shares = [], []
+    counts = failed.value_counts(["detector", "scenario"]).head(_MOST_BARS)
+    for (detector, scenario), count in counts.items():
         run = results[scenario]["status"].sel(detector=detector) != Status.PENDING
-        shares[f"{plain(detector, 24)} on {plain(scenario, 24)}"] = count / int(run.sum())
-        if len(shares) == _MOST_BARS:
-            break
+        names.append(f"{plain(detector, 24)} on {plain(scenario, 24)}")
+        shares.append(count / int(run.sum()))
     chart = Chart((SIZE[0], 1.1 + 0.22 * len(shares)))
     chart.heading("Failures", f"{len(failed):,} samples")
-    (axes,) = chart.panels(left=text_width(shares) + 0.25, right=0.25)
-    axes.barh(list(shares), list(shares.values()), 0.7, color=COLOURS[1])
+    (axes,) = chart.panels(left=text_width(names) + 0.25, right=0.25)
+    axes.barh(range(len(names)), shares, 0.7, color=COLOURS[1], tick_label=names)
     axes.set(xlim=(0, 1), ylim=(len(shares) - 0.4, -0.6), xlabel="Share of its samples there")
     chart.table = failed
     return chart

@@ -22,14 +22,12 @@ def summary(results: Results) -> str:
     sizes = (len(results.detectors), "detector"), (len(results), "scenario")
     counts = [f"{n:,} {noun}{'s' * (n != 1)}" for n, noun in (*sizes, (points, "grid point"))]
     parts = [f"<b>Results:</b> {', '.join(counts)}, {trials:,} trials"]
-    notes = [unfinished(results)]
     for standing in standings(results.leaderboard()):
-        parts.append(standing_table(standing))
-        notes += standing.notes
+        parts += standing_table(standing), *map(markup.note, standing.notes)
     chart = results.plot()
     size = f'alt="{escape(chart.description)}" width="{chart.get_figwidth() * 100:.0f}"'
     parts += [
-        markup.note(" ".join([KEY, *notes])),
+        markup.note(f"{KEY} {unfinished(results)}"),
         f'<img src="data:image/png;base64,{png(chart)}" {size}>',
         "<p><code>.panel()</code> explores these results; <code>.summary()</code> lists them.</p>",
     ]

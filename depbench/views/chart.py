@@ -171,6 +171,11 @@ def tall_enough(rows: int) -> Size:
     return SIZE[0], min(max(1.05 + 0.22 * rows, 2.8), 40)
 
 
+def with_legend(size: Size, rows: int) -> Size:
+    """The same, but tall enough for a legend of this many rows."""
+    return size[0], min(max(size[1], 0.6 + _LEGEND_ROW * rows), 6)
+
+
 def text_width(texts: Iterable[str]) -> float:
     """Inches taken by the widest of these as tick labels."""
     font = FontProperties(size=FONT_SIZE - 0.5)

@@ -30,7 +30,7 @@ def curves(
     size: Size | None = None,
 ) -> Chart:
     """Each detector's score along ``x``. With one grid point, a row for each detector."""
-    free = [x] if x else default_axes(results[scenario_label(results, scenario)])[:1]
+    free = [x] if x else default_axes(results[scenario_label(results, scenario)], at)[:1]
     chosen = Selection(results, scenario, detectors, at, free, score, level)
     if free and chosen.dataset.sizes[free[0]] == 1:
         chosen, free = Selection(results, scenario, detectors, at, (), score, level), []

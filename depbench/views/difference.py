@@ -39,7 +39,7 @@ def difference(
     chart = Chart(size)
     if a is None or b is None or a == b:
         return chart.notice("A difference needs two different detectors.")
-    free = [x] if x else default_axes(results[scenario])[:1]
+    free = [x] if x else default_axes(results[scenario], at)[:1]
     chosen = Selection(results, scenario, (a, b), at, free, level=level)
     chart.heading(f"{scenario}: {plain(a, 26)} minus {plain(b, 26)}", chosen.subtitle)
     if reason := chosen.why_empty:

@@ -33,7 +33,9 @@ def distributions(
     if "statistic" in results[scenario_label(results, scenario)]:
         detector = one_detector(results, scenario, detector)
         return _statistics(Selection(results, scenario, detector, at, level=level), size)
-    return _orders(Selection(results, scenario, detectors or detector, at), size)
+    return _orders(
+        Selection(results, scenario, detector if detectors is None else detectors, at), size
+    )
 
 
 def _statistics(chosen: Selection, size: Size | None) -> Chart:

@@ -3,34 +3,30 @@
 import itertools
 import math
 import os
-import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-from matplotlib.figure import Figure
-
 from depbench.core.errors import InputError
-from depbench.core.files import replacing
 from depbench.core.progress import Progress
 from depbench.core.tasks import TASKS
 from depbench.results.results import Results
 from depbench.results.scores import LEVEL
 from depbench.tables import write_table
 from depbench.views.catalogue import options_of, plot
-from depbench.views.chart import Chart, check_format, save_figure
+from depbench.views.chart import Chart, check_format
+from depbench.views.folder import Folder
 from depbench.views.latex import latex_document
 from depbench.views.papers import ccit, rp
 from depbench.views.printed import leaderboard_table, score_table
 from depbench.views.selection import Selection, axis_values, default_axes
-from depbench.views.standings import standings
+from depbench.views.standings import flat, standings
 
 MOST_SLICES = 24
 _PAPERS = {"ccit-paper": ccit.figures, "rp-paper": rp.figures}
 _FREE_AXES = {"curves": 1, "difference": 1, "heat_map": 2}
-_LONGEST_NAME = 100
 
 
 def export(
@@ -43,98 +39,79 @@ def export(
     level: float = LEVEL,
     progress: bool = False,
 ) -> list[Path]:
-    """Write each view of each scenario, and the tables of scores. Returns the files."""
-    for format in formats:
+    """Write each view of each scenario, and the tables of scores. Returns the files.
+
+    It writes nothing if that would replace a file other than an earlier export's.
+    """
+    for format in (formats := list(dict.fromkeys(formats))):
         check_format(format)
-    summary = results.summary(score, level=level)
-    scores = {
-        k: score if score in TASKS[results[k].attrs["task"]].scores else None for k in results
-    }
-    planned = [
-        (view, scenario, at)
-        for view, scenario in itertools.product(dict.fromkeys(views), results)
-        if "at" in options_of(view) and (view != "roc" or "statistic" in results[scenario])
-        for at in _slices(results, scenario, view)
-    ]
-    files = _Folder(folder, formats)
-    files.csv("summary", summary)
+    files, ranking = Folder(folder), results.leaderboard(level=level)
+    frames = {"summary.csv": results.summary(score, level=level)}
     # An earlier export's failures must not pass for these results'.
-    if len(failures := results.failures()) or (files.path / "failures.csv").exists():
-        files.csv("failures", failures)
-    if len(ranking := results.leaderboard(level=level)):
-        files.csv("leaderboard", ranking.assign(tied_with=ranking["tied_with"].map("; ".join)))
-        for standing in standings(ranking):
-            files.write(f"leaderboard-{standing.board}.tex", leaderboard_table(standing, level))
+    if len(failures := results.failures()) or files.exported("failures.csv"):
+        frames["failures.csv"] = failures
+    if len(ranking):
+        frames["leaderboard.csv"] = flat(ranking)
+    texts = {f"leaderboard-{k.board}.tex": leaderboard_table(k, level) for k in standings(ranking)}
     for scenario in results:
-        chosen = Selection(
-            results, scenario, None, None, default_axes(results[scenario]), scores[scenario], level
-        )
-        files.write(files.name(f"scores-{scenario}") + ".tex", score_table(chosen))
-    files.write("tables.tex", latex_document(k.name for k in files.paths if k.suffix == ".tex"))
+        axes, own = default_axes(results[scenario]), _score_for(results, scenario, score)
+        chosen = Selection(results, scenario, None, None, axes, own, level)
+        texts[files.stem(f"scores-{scenario}") + ".tex"] = score_table(chosen)
+    texts["tables.tex"] = latex_document(texts)
+    figures = {files.stem(name): draw for name, draw in _figures(results, views, score, level)}
+    files.check([*frames, *texts, *(f"{k}.{end}" for k in figures for end in (*formats, "csv"))])
 
-    if _suite(results) in _PAPERS:
-        for name, figure in paper_figures(results).items():
-            files.figure(name, figure)
-    with Progress("Drawing", len(planned), show=progress, delay=3) as bar:
-        for view, scenario, at in planned:
-            offered = {"score": scores[scenario], "level": level, "at": at}
-            options = {key: value for key, value in offered.items() if key in options_of(view)}
-            name = "-".join([view, scenario, *(f"{axis}={value}" for axis, value in at.items())])
+    for name, frame in frames.items():
+        files.write(name, partial(write_table, frame))
+    for name, text in texts.items():
+        files.write(name, partial(Path.write_text, data=text, encoding="utf-8"))
+    with Progress("Drawing", len(figures), show=progress, delay=3) as bar:
+        for stem, draw in figures.items():
             try:
-                files.figure(name, plot(results, view, scenario, **options))
+                chart = draw()
             except InputError as error:  # A sample needs its scenario's code, which may be gone.
-                warnings.warn(f"Left out {name}: {error}", stacklevel=2)
+                warnings.warn(f"Left out {stem}: {error}", stacklevel=2)
+            else:
+                for format in formats:
+                    files.write(f"{stem}.{format}", chart.save)
+                if not chart.table.empty:
+                    files.write(f"{stem}.csv", partial(write_table, chart.table))
             bar.advance()
-    return files.paths
+    return files.written
 
 
-def paper_figures(results: Results) -> dict[str, Figure]:
+def paper_figures(results: Results) -> dict[str, Chart]:
     """The figures of the paper that a suite reproduces, by name."""
     if (suite := _suite(results)) not in _PAPERS:
         raise InputError(
             f"Only results of the suites {' and '.join(_PAPERS)} have a paper's figures."
         )
-    return dict(_PAPERS[suite](results))
+    return {name: draw() for name, draw in _PAPERS[suite](results)}
 
 
 def _suite(results: Results) -> str:
     return results.provenance.get("study", {}).get("name", "")
 
 
-class _Folder:
-    def __init__(self, path: str | os.PathLike[str], formats: Sequence[str]) -> None:
-        self.path, self.formats = Path(path).expanduser(), list(dict.fromkeys(formats))
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError(f"{self.path} is a file; export writes into a folder.")
-        self.paths: list[Path] = []
-        self._taken: set[str] = set()
+def _score_for(results: Results, scenario: str, score: str | None) -> str | None:
+    """A scenario of the other task keeps its own."""
+    return score if score in TASKS[results[scenario].attrs["task"]].scores else None
 
-    def name(self, wanted: str) -> str:
-        """A new stem that any file system, shell and LaTeX take as it is: 0.5 becomes 0p5."""
-        spelled = re.sub(r"(?<=\d)\.(?=\d)", "p", wanted.replace("=-", "=m")).lower()
-        stem = "-".join(re.findall("[a-z0-9]+", spelled))[:_LONGEST_NAME]
-        numbered = (f"{stem}-{count}" for count in itertools.count(2))
-        free = next(k for k in itertools.chain([stem], numbered) if k not in self._taken)
-        self._taken.add(free)
-        return free
 
-    def write(self, name: str, text: str) -> None:
-        with replacing(self._add(name)) as temporary:
-            temporary.write_text(text, "utf-8")
-
-    def csv(self, stem: str, table: pd.DataFrame) -> None:
-        write_table(table, self._add(f"{stem}.csv"))
-
-    def figure(self, wanted: str, figure: Figure) -> None:
-        stem = self.name(wanted)
-        for format in self.formats:
-            save_figure(figure, self._add(f"{stem}.{format}"))
-        if isinstance(figure, Chart) and not figure.table.empty:
-            self.csv(stem, figure.table)
-
-    def _add(self, name: str) -> Path:
-        self.paths.append(self.path / name)
-        return self.paths[-1]
+def _figures(
+    results: Results, views: Sequence[str], score: str | None, level: float
+) -> Iterator[tuple[str, Callable[[], Chart]]]:
+    """The name of each figure, and how to draw it."""
+    if _suite(results) in _PAPERS:
+        yield from _PAPERS[_suite(results)](results)
+    for view, scenario in itertools.product(dict.fromkeys(views), results):
+        if view == "roc" and "statistic" not in results[scenario]:
+            continue
+        for at in _slices(results, scenario, view):
+            offered = {"score": _score_for(results, scenario, score), "level": level, "at": at}
+            options = {key: value for key, value in offered.items() if key in options_of(view)}
+            name = "-".join([view, scenario, *(f"{axis}={value}" for axis, value in at.items())])
+            yield name, partial(plot, results, view, scenario, **options)
 
 
 def _slices(results: Results, scenario: str, view: str) -> Iterator[dict[str, Any]]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from depbench.results.scores import LEVEL
-from depbench.views.chart import Chart, Size, Target
+from depbench.views.chart import Chart, Size, Target, with_legend
 from depbench.views.curves import draw_estimates
 from depbench.views.scales import score_scale, time_scale
 from depbench.views.selection import with_interval
@@ -13,14 +13,15 @@ from depbench.views.units import short_time
 
 
 @styled()
-def frontier_chart(rows: pd.DataFrame, detectors: list[str], size: Size | None = None) -> Chart:
+def frontier_chart(rows: pd.DataFrame, detectors: list[str], size: Size) -> Chart:
     """One board's rows of `Results.leaderboard`, with steps along the frontier.
 
     ``detectors`` are the study's, whose order fixes their looks.
     """
-    chart = Chart(size)
+    ranked = rows[(rows["seconds"] > 0) & ~rows["oracle"]]
+    chart = Chart(with_legend(size, len(ranked)))
     chart.heading("Score against time", "Below the steps, another detector is faster and better")
-    chart.table = ranked = rows[(rows["seconds"] > 0) & ~rows["oracle"]]
+    chart.table = ranked
     if ranked.empty:
         return chart.notice("No sample was answered here.")
     entered = [each for each in detectors if each in set(rows["detector"])]

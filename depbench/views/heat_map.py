@@ -46,11 +46,11 @@ def heat_map(
     if x is not None and x == y:
         raise InputError(f"x and y are both {x!r}; a heat map needs two different axes.")
     whole = results[scenario_label(results, scenario)]
-    spare = [each for each in default_axes(whole) if each not in (x, y)]
+    spare = [each for each in default_axes(whole, at) if each not in (x, y)]
     x = x or (spare.pop(0) if spare else None)
     y = y or next((each for each in spare if whole.sizes[each] > 1), "detector")
     single = "detector" not in (x, y)
-    if single:
+    if single or (detector and detectors is None):
         detectors = one_detector(results, scenario, detector)
     free = [each for each in (x, y) if each and each != "detector"]
     chosen = Selection(results, scenario, detectors, at, free, score, level)

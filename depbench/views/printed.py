@@ -8,7 +8,7 @@ import pandas as pd
 
 from depbench.views.latex import latex_table
 from depbench.views.selection import Selection
-from depbench.views.standings import KEY, Standing
+from depbench.views.standings import KEY, Standing, table_name
 from depbench.views.style import number
 
 _LEFT_TO_CSV = ("oracle_gap", "samples")
@@ -21,10 +21,7 @@ def score_table(chosen: Selection) -> str:
     def cells(rows: list[dict[str, Any]]) -> list[str]:
         return [_fixed(row["score"]) + "†" * bool(row["failed"]) for row in rows]
 
-    names = [
-        label + " (oracle)" * (look.dashed and label != "oracle")
-        for label, look in chosen.looks.items()
-    ]
+    names = [table_name(label, look.dashed) for label, look in chosen.looks.items()]
     if keys:
         first = chosen.rows[chosen.detectors[0]]
         columns = [[number(row[axis]) for row in first] for axis in keys]

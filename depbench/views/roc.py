@@ -28,7 +28,7 @@ def roc(
     chosen = Selection(results, scenario, detectors, at, level=level)
     power = chosen.results.roc(chosen.scenario)
     chart = titled(chosen, size, "ROC")
-    chart.table = power.to_series().reset_index()
+    chart.table = power.to_series().reset_index(name="score")
     chart.table.insert(0, "scenario", chosen.scenario)
     if reason := chosen.why_empty:
         return chart.notice(reason)

@@ -38,13 +38,13 @@ def scenario_label(results: Results, scenario: str | None) -> str:
     return scenario
 
 
-def default_axes(dataset: xr.Dataset) -> list[str]:
-    """The grid axes, the best to draw along first: numbers before text, long before short."""
+def default_axes(dataset: xr.Dataset, held: Point | None = None) -> list[str]:
+    """The axes not ``held``, best to draw along first: numbers before text, long before short."""
 
     def merit(axis: str) -> tuple[bool, bool, int]:
         return dataset.sizes[axis] > 1, dataset[axis].dtype.kind in "if", dataset.sizes[axis]
 
-    return sorted(grid_axes(dataset), key=merit, reverse=True)
+    return sorted((k for k in grid_axes(dataset) if k not in (held or ())), key=merit, reverse=True)
 
 
 def axis_values(dataset: xr.Dataset) -> dict[str, list[Any]]:
@@ -95,6 +95,8 @@ class Selection:
         self.axes = grid_axes(whole)
         for axis in (each for each in (*free, *(at or ())) if each not in self.axes):
             raise unknown(f"axis of {self.scenario}:", axis, self.axes)
+        for axis in (each for each in free if each in (at or ())):
+            raise InputError(f"{axis} cannot be both drawn along an axis and held at one value.")
         wanted = default_point(axis_values(whole)) | {**(at or {})}
         held = {k: [_index(whole[k], v)] for k, v in wanted.items() if k not in free}
         self.point = {axis: whole[axis].values[index].item() for axis, index in held.items()}

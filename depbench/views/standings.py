@@ -22,8 +22,13 @@ class Column(NamedTuple):
         return "" if pd.isna(row[self.field]) else self.text(row)
 
 
-def _name(row: Row) -> str:
-    return row["detector"] + " (oracle)" * (row["oracle"] and row["detector"] != "oracle")
+def table_name(detector: str, oracle: bool) -> str:
+    return detector + " (oracle)" * (oracle and detector != "oracle")
+
+
+def flat(leaderboard: pd.DataFrame) -> pd.DataFrame:
+    """With one value in each cell, for CSV."""
+    return leaderboard.assign(tied_with=leaderboard["tied_with"].map("; ".join))
 
 
 def _samples(row: Row) -> str:
@@ -49,7 +54,7 @@ COLUMNS = (
         "= marks a shared rank. One that skipped or failed is beaten by any higher score.",
         lambda row: f"{row['rank']}{'=' * row['shared']}",
     ),
-    Column("detector", "Detector", "", _name),
+    Column("detector", "Detector", "", lambda row: table_name(row["detector"], row["oracle"])),
     Column(
         "score",
         "Score",
@@ -131,13 +136,14 @@ class Standing:
 
     @property
     def notes(self) -> list[str]:
-        notes = [f"Answered nothing here: {', '.join(self.absent)}."] * bool(self.absent)
-        for row in self.records:
-            if row["failed"]:
-                notes.append(f"{row['detector']} failed on {row['failed']:,} samples.")
-        if flagged := [row["detector"] for row in self.records if row["oversized"]]:
-            notes.append(f"Too many false alarms (!): {', '.join(flagged)}.")
-        return [" ".join(each.split()) for each in notes]
+        """None starts with a label, which Markdown could take for a list or a quotation."""
+        rows = self.records
+        named = {
+            "Answered nothing here": self.absent,
+            "Failed samples": [f"{k['failed']:,} of {k['detector']}" for k in rows if k["failed"]],
+            "Too many false alarms (!)": [k["detector"] for k in rows if k["oversized"]],
+        }
+        return [" ".join(f"{k}: {', '.join(v)}.".split()) for k, v in named.items() if v]
 
 
 def standings(leaderboard: pd.DataFrame) -> list[Standing]:

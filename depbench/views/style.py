@@ -83,10 +83,13 @@ class Look(NamedTuple):
     marker: str
     dashed: bool = False
     muted: bool = False
+    dotted: bool = False
+    """Where another curve of the figure has the same colour."""
 
     def line(self, **changes: Any) -> dict[str, Any]:
         """Keywords for ``Axes.plot``."""
-        common = {"marker": self.marker, "linestyle": (0, (4, 2)) if self.dashed else "-"}
+        dashes = (0, (4, 2)) if self.dashed else (0, (1, 0.8)) if self.dotted else "-"
+        common = {"marker": self.marker, "linestyle": dashes}
         if self.muted:
             return {
                 **common,
@@ -138,7 +141,14 @@ def highlighted(
         rivals = [label for label in drawn if label in merit and not drawn[label].dashed]
         best = sorted(rivals, key=merit.__getitem__, reverse=True)
         chosen = best[:_HIGHLIGHTED] if len(best) > MOST_COLOURED else best
-    return {k: v._replace(muted=not (v.dashed or k in chosen)) for k, v in drawn.items()}
+    coloured = [label for label in drawn if label in chosen and not drawn[label].dashed]
+    first = {drawn[label].colour: label for label in reversed(coloured)}
+    return {
+        k: v._replace(dotted=first[v.colour] != k)
+        if k in coloured
+        else v._replace(muted=not v.dashed)
+        for k, v in drawn.items()
+    }
 
 
 def plain(text: object, most: int = 1000) -> str:

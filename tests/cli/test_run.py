@@ -84,12 +84,26 @@ def test_list_shows_one_entry_with_its_parameters(depbench):
     assert depbench("list", "fading").out.startswith("fading[model=1, snr=1, n=300, p=0.95]")
 
 
-def test_a_regression_does_not_replace_its_own_baseline(depbench, tmp_path):
+def test_a_baseline_is_never_replaced(depbench, tmp_path):
     def board(statistic, *options, code=0):
         (tmp_path / "mine.py").write_text(f"def f(x, y): return {statistic}")
         study = ["-d", "mine.py:f", "-s", "fading[n=[50,60]]", "--trials", "60", "-j", "1"]
         return depbench("leaderboard", *study, *options, code=code)
 
     assert "< 50" in board("(x * y).mean()").out  # Its curve starts above 0.8.
-    for _ in range(2):
-        board("0", "--baseline", "board.json", code=3)
+    baseline = (tmp_path / "board.json").read_bytes()
+    board("0", "--baseline", "board.json", code=3)
+    passed = board("(x * y).sum()", "--baseline", tmp_path.joinpath("board.json").as_posix())
+    assert "stays as it was" in passed.err
+    assert (tmp_path / "board.json").read_bytes() == baseline
+
+
+def test_run_replaces_earlier_results_and_no_other_file(depbench, tmp_path):
+    table = "a,b\n" + "".join(f"{k},{k * k % 7}\n" for k in range(30))
+    (tmp_path / "data.csv").write_text(table)
+    own = "-d", "pearson", "-s", "table[file=data.csv,x=a,y=b,n=10]", "--trials", "2"
+    assert "would replace data.csv" in depbench("run", *own, "-o", "data.csv", code=1).err
+    assert [each.read_text() for each in tmp_path.iterdir()] == [table]
+    for seed in (1, 2):
+        depbench("run", *STUDY, "--seed", str(seed), "-o", "r.nc")
+        assert db.load("r.nc").provenance["study"]["seed"] == seed

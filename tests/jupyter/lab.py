@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import socket
 import subprocess
 import sys
 import time
@@ -27,8 +28,8 @@ class Notebook:
 
     def run(self, source):
         """Run a new cell at the end, and return its locator."""
-        self.command("notebook:insert-cell-below", self.page.locator(".jp-Cell").count() - 1)
-        index = self.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex")
+        index = self.page.evaluate("jupyterapp.shell.currentWidget.content.widgets.length")
+        self.command("notebook:insert-cell-below", index - 1)
         cell = self.page.locator(".jp-Cell").nth(index)
         self.rerun(cell, source)
         return cell
@@ -111,17 +112,24 @@ def serving(home):
             stderr=log,
         )
     try:
-        deadline, port = time.monotonic() + PATIENCE, None
-        while not port:
+        deadline = time.monotonic() + PATIENCE
+        while not (port := _listening(folders["runtime"])):
             assert server.poll() is None, (home / "log").read_text()
             assert time.monotonic() < deadline, "JupyterLab did not start"
-            with suppress(StopIteration, ValueError):
-                port = json.loads(next(folders["runtime"].glob("*.json")).read_text())["port"]
             time.sleep(0.1)
         yield folders["work"], f"http://127.0.0.1:{port}/lab/tree/{{}}?reset&token={token}"
     finally:
         server.terminate()
         server.wait(PATIENCE)
+
+
+def _listening(runtime):
+    """The server's port, once it answers there: it writes the number down before it listens."""
+    with suppress(StopIteration, ValueError, OSError):
+        port = json.loads(next(runtime.glob("*.json")).read_text())["port"]
+        with socket.create_connection(("127.0.0.1", port)):
+            return port
+    return None
 
 
 @contextmanager

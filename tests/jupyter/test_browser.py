@@ -94,6 +94,7 @@ def test_the_builder_previews_copies_and_runs(notebook):
     expect(preview).to_contain_text("30 rows")
     press(cell, "spearman")
     expect(cell).to_contain_text("200 samples to compute, in about")
+    expect(cell.locator(".depbench-code")).to_contain_text("spearman")
     press(cell, "Copy")
     expect(cell).to_contain_text("Copied")
     copied = notebook.page.evaluate("navigator.clipboard.readText()")

@@ -6,6 +6,8 @@ import pytest
 
 import depbench as db
 from depbench.core import registry
+from depbench.core.resolve import detector_for
+from depbench.core.tasks import TASKS
 from depbench.jupyter import sliders
 
 
@@ -41,6 +43,14 @@ def test_the_controls_make_the_study_and_the_code_repeats_it(panel, control, tmp
     panel._chosen("language", "TOML")
     (tmp_path / "s.toml").write_text(source(panel))
     assert repr(db.Study.load(tmp_path / "s.toml")) == repr(expected)
+
+
+def test_the_builder_starts_with_each_tasks_default_detector():
+    panel = db.builder(store=None)
+    for name, task in TASKS.items():
+        panel._chosen("task", name)
+        assert detector_for(task, None).name in panel.study.detectors
+    panel.close()
 
 
 def test_the_preview_follows_the_sliders(panel, control):

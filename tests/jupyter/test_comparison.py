@@ -8,7 +8,10 @@ import pandas as pd
 import pytest
 
 import depbench as db
+from depbench.jupyter import overviews
+from depbench.jupyter.comparison import ComparisonPanel
 from depbench.jupyter.summary import count_failures
+from depbench.views.style import GREY
 
 VIEWS = ["curves", "heat_map", "difference", "distributions", "timing", "leaderboard", "failures"]
 
@@ -37,6 +40,20 @@ def test_the_controls_choose_the_rows_of_the_summary(results, control):
     rows = results.summary(level=0.1).query("snr == 2 and model == 2 and detector != '=1+1<i>'")
     assert panel.figure.table["score"].tolist() == rows["score"].tolist()
     assert len(rows) == 4
+
+
+def test_an_axis_that_is_held_leaves_the_x_axis_to_another(results, control):
+    for panel in (results.panel(snr=2), results.panel(x="snr").choose(snr=2)):
+        assert control(panel, "snr").value == 2
+        assert panel.figure.table.equals(results.plot(snr=2).table)
+
+
+def test_the_best_curves_by_the_chosen_score_are_highlighted(results):
+    dataset = results["fading"].isel(detector=[0] * 10).assign_coords(detector=list("abcdefghij"))
+    dataset["pvalue"].values[:5] = 0  # The first five have the worst size, and the same power.
+    panel = ComparisonPanel(db.Results({"s": dataset}, results.provenance), own=["a"])
+    lines = panel.choose(score="pvalue_size").figure.axes[0].lines
+    assert [each.get_color() != GREY for each in lines[-10:]] == [True] + [False] * 4 + [True] * 5
 
 
 def test_a_choice_outlives_a_scenario_that_lacks_it(results, control):
@@ -95,6 +112,15 @@ def test_failures_are_counted_and_listed_with_the_skips(results, html_of):
     assert "pearson takes one column on each side" in html
 
 
+def test_failures_of_long_labels_keep_their_own_bars_and_any_axis_its_value(results):
+    labels = [f"long_detector[k={k},and_then=more_settings]" for k in (1, 2)]
+    dataset = results["fading"].isel(detector=[2, 2]).assign_coords(detector=labels)
+    renamed = db.Results({"s": dataset.rename(n="count")}, results.provenance)
+    content = overviews.failures(renamed)
+    assert [bar.get_width() for bar in content.chart.axes[0].patches] == [0.5, 0.5]
+    assert "count = 20" in content.above
+
+
 def test_results_without_a_finished_trial_say_so(html_of):
     empty = db.Study(["pearson", "xi"], ["fading[snr=[1,2]]"]).plan().results()
     panel = empty.panel()
@@ -127,6 +153,9 @@ def test_the_summary_ranks_draws_and_keeps_labels_as_text(results):
     assert "4 detectors, 3 scenarios, 19 grid points, 40 trials" in html
     assert {"table", "img"} <= tags(html)
     assert "i" not in tags(html)
+    univariate, vector, _ = html.split("<caption>")[1:]
+    assert "Failed samples: 640" in univariate
+    assert "Answered nothing here: pearson" in vector
 
 
 def test_only_panels_import_ipywidgets():

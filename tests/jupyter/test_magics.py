@@ -113,6 +113,15 @@ def test_a_slip_gets_one_line_and_no_traceback(magic, line, cell, message):
         magic(line, cell)
 
 
+def test_no_magic_replaces_a_file_of_the_users(magic, tmp_path):
+    lines = {"data.csv": f"run {STUDY} -o data.csv", "board.html": f"leaderboard {STUDY} --json"}
+    for name, line in lines.items():
+        (tmp_path / name).write_text("Mine.")
+        with pytest.raises(UsageError, match=f"would replace {name}"):
+            magic(line)
+        assert (tmp_path / name).read_text() == "Mine."
+
+
 def test_show_and_leaderboard_open_what_exists_and_compute_nothing(magic, shell, tmp_path):
     assert not magic(f"show {STUDY}").results.summary()["trials"].any()
     shell.user_ns["mine"] = done = magic(f"run {STUDY} -o r.nc").wait()

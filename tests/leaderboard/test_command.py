@@ -2,10 +2,12 @@ import json
 import shlex
 import tomllib
 
+import numpy as np
 import pytest
 
 import depbench as db
 from depbench.cli import main
+from depbench.views.standings import standings
 
 LABELS = "<script>window.broken=1</script>", "a_b&c|*d*", "=1+1"
 DETECTORS = """
@@ -98,6 +100,12 @@ def test_labels_stay_text_in_markdown(folder):
     assert {each[0].content for each in cells} >= set(LABELS)
 
 
+def test_no_note_starts_with_a_label_that_markdown_would_take_for_a_list(made_up):
+    failing = np.array([[[1.0, 2], [3, np.nan]]])
+    (standing,) = standings(made_up({"s": {"- a": failing, "1. b": failing}}).leaderboard())
+    assert standing.notes == ["Failed samples: 1 of - a, 1 of 1. b."]
+
+
 def test_the_baseline_passes_the_same_run_and_fails_a_broken_detector(folder, capsys):
     options = "-o", folder / "next.html", "--baseline", folder / "board.json", "--json"
     assert leaderboard(folder, folder / "suite.toml", *options) == 0
@@ -127,20 +135,22 @@ def test_the_printed_command_and_saved_results_give_the_same_scores(folder, tmp_
     [
         ("quick -o board.pdf", "ending in .html"),
         ("quick -o notes.html", "would replace notes.md"),
-        ("quick --baseline other.json", "is not a JSON file that"),
-        ("quick --baseline missing.json", "missing.json"),
+        ("quick", "would replace board.html"),
+        ("quick -o new.html --baseline other.json", "is not a JSON file that"),
+        ("quick -o new.html --baseline missing.json", "missing.json"),
         ("quick --level 2", "level=2"),
-        ("r.nc -d dcor", "-d cannot change"),
-        ("r.nc", "There is no file"),
+        ("r.nc -o new.html -d dcor", "-d cannot change"),
+        ("r.nc -o new.html", "There is no file"),
     ],
 )
 def test_a_slip_is_refused_before_any_work(tmp_path, monkeypatch, capsys, arguments, message):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "notes.md").write_text("Mine.")
-    (tmp_path / "other.json").write_text("[1]")
+    mine = {"notes.md": "Mine.", "other.json": "[1]", "board.html": "<p>Mine."}
+    for name, text in mine.items():
+        (tmp_path / name).write_text(text)
     assert leaderboard(tmp_path, *arguments.split()) == 1
     assert message in capsys.readouterr().err
-    assert {each.name for each in tmp_path.iterdir()} == {"notes.md", "other.json"}
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == mine
 
 
 @pytest.fixture

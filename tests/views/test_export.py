@@ -9,6 +9,7 @@ import pytest
 
 import depbench as db
 from depbench.cli import main
+from depbench.core.outcomes import Status
 from depbench.views.export import export
 from depbench.views.latex import escape, latex_document, latex_table
 from depbench.views.papers import ccit
@@ -106,9 +107,42 @@ def test_labels_cannot_leave_the_folder_or_take_each_others_files(studied, tmp_p
     labels = ["..\\..\\up", "A b", "a_B", "中", "x" * 400]
     results = db.Results(dict.fromkeys(labels, studied["point"]), studied.provenance)
     paths = export(results, tmp_path, views=[], formats=["svg"])
-    assert sorted(paths) == sorted(tmp_path.iterdir())
+    assert sorted(paths) == sorted(tmp_path.glob("[!.]*"))
     assert sum(each.name.startswith("scores") for each in paths) == len(labels)
     assert all(re.fullmatch(r"[a-z0-9-]{1,110}\.(tex|csv)", each.name) for each in paths)
+
+
+@pytest.mark.parametrize(
+    "name", ["summary.csv", "tables.tex", "curves-point.svg", "figure1-densities.svg"]
+)
+def test_a_file_of_the_users_stops_the_export_before_anything_is_written(studied, tmp_path, name):
+    results = db.Results(studied.datasets, {"study": {"name": "ccit-paper"}})
+    (tmp_path / name).write_text("Mine.")
+    with pytest.raises(db.InputError, match=f"would replace {name},"):
+        export(results, tmp_path, formats=["svg"])
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["Mine."]
+
+
+def test_an_earlier_export_is_replaced_until_somebody_edits_it(studied, tmp_path):
+    for level in (0.05, 0.2):
+        export(studied, tmp_path, views=[], level=level)
+    table = tmp_path / "scores-point.tex"
+    assert "level 0.2" in table.read_text()
+    table.write_text(edited := table.read_text() + "% My remark.")
+    with pytest.raises(db.InputError, match=r"would replace scores-point\.tex,"):
+        export(studied, tmp_path, views=[])
+    assert table.read_text() == edited
+
+
+def test_only_an_exports_own_list_of_failures_is_emptied(studied, with_status, tmp_path):
+    export(with_status(Status.FAILED, (0, ..., 0)), tmp_path, views=[])
+    failures = tmp_path / "failures.csv"
+    assert len(pd.read_csv(failures))
+    export(studied, tmp_path, views=[])
+    assert pd.read_csv(failures).empty
+    failures.write_text("Mine.")
+    export(studied, tmp_path, views=[])
+    assert failures.read_text() == "Mine."
 
 
 def test_a_scenario_that_is_no_longer_known_costs_only_its_sample(studied, tmp_path):

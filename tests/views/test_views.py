@@ -66,6 +66,27 @@ def test_each_cell_of_a_heat_map_shows_the_score_of_its_labels(studied, x, y):
             assert ticks[place].get_text() == str(point[axis]).removesuffix(".0")
 
 
+@pytest.mark.parametrize("view", ["curves", "difference", "heat_map"])
+def test_an_axis_that_is_held_is_not_drawn_along(studied, view):
+    table = studied.plot(view, snr=0.5).table
+    assert (set(table["snr"]), set(table["model"])) == ({0.5}, {1, 2})
+    with pytest.raises(db.InputError, match="snr cannot be both"):
+        studied.plot(view, x="snr", snr=0.5)
+
+
+def test_a_heat_map_of_one_axis_keeps_to_the_detector_that_is_named(studied):
+    assert set(studied.plot("heat_map", detector="pearson", model=1).table["detector"]) == {
+        "pearson"
+    }
+
+
+def test_an_axis_may_be_called_power(studied):
+    results = db.Results({"s": studied["fading"].rename(snr="power")}, studied.provenance)
+    table = results.plot("roc", power=2).table
+    assert set(table["power"]) == {2}
+    assert table["score"].tolist() == studied.plot("roc", snr=2).table["score"].tolist()
+
+
 def test_the_difference_is_a_minus_b_and_zero_between_copies(studied):
     scores = studied.scores("fading")["score"].sel(model=2).sortby("snr")
     chart = studied.plot("difference", a="genie", b="pearson", model=2)
@@ -171,6 +192,12 @@ def test_a_few_detectors_never_share_a_colour():
 
 def test_forty_detectors_all_look_different():
     assert len(set(looks(["dcor", "dcor[a=1]", "pearson", *map(str, range(37))]).values())) == 40
+
+
+def test_highlighted_curves_of_one_colour_differ_in_their_lines():
+    every = looks(map(str, range(18)))
+    shown = highlighted(every, {}, chosen=every)
+    assert len({(each.colour, each.line()["linestyle"]) for each in shown.values()}) == 18
 
 
 def test_of_many_curves_the_best_five_and_the_oracle_keep_their_colour():

@@ -53,7 +53,7 @@ def command(
 
     # Checked first, so that a slip does not cost a long run.
     check_scoring([], None, level)
-    report_paths(output := output.expanduser())
+    planned = report_paths(output := output.expanduser())
     earlier = baseline and read_record(baseline, level)
     lists = {"-d": detectors, "-s": scenarios, "--without": without}
     fields = {"trials": trials, "seed": seed, "timeout": timeout}
@@ -79,9 +79,8 @@ def command(
     words += ["--level", str(level)] * (level != 0.05) + ["-o", output.name]
     record = record_of(results, level) | {"command": f"depbench leaderboard {shlex.join(words)}"}
     verdict = against(earlier, record) if earlier else None
-    # A regression must not become its own baseline.
-    spared = baseline if verdict and len(verdict.regressions) else None
-    paths = write_report(results, record, output, spared)
+    # Were the baseline replaced, losses too small to show in one run would add up unseen.
+    paths = write_report(results, record, output, spared=baseline)
 
     if as_json:
         print_json(record | (_as_fields(verdict) if verdict else {}))
@@ -90,8 +89,9 @@ def command(
         if verdict:
             _print_verdict(verdict)
     warn_of_failures(results)
-    print(f"Wrote {', '.join(map(str, paths))}", file=sys.stderr)
-    if spared:
+    spared = f"; {baseline} is the baseline, and stays as it was" * (paths != planned)
+    print(f"Wrote {', '.join(map(str, paths))}{spared}", file=sys.stderr)
+    if verdict and len(verdict.regressions):
         raise Exit(WORSE)
 
 

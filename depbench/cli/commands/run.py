@@ -7,6 +7,7 @@ from typer import Option
 
 from depbench.cli import studies
 from depbench.cli.output import JsonFlag, print_json, print_table
+from depbench.core.errors import InputError
 from depbench.core.progress import duration
 from depbench.core.tasks import check_scoring
 
@@ -40,7 +41,7 @@ def command(
         suite, detectors, scenarios, without, only, trials=trials, seed=seed, timeout=timeout
     )
     check_scoring([each.task for each in study.scenarios.values()], score, level)
-    studies.check_output(output)
+    check_output(output)
     kept = None if no_store else store
     with studies.cluster(None if dry_run else scheduler) as executor:
         run = study.plan(jobs, kept, executor=executor)
@@ -58,6 +59,19 @@ def command(
     else:
         print_results(results, score, level)
     warn_of_failures(results)
+
+
+def check_output(path: Path | None) -> None:
+    """Only earlier results are replaced: any other file may be what the study reads."""
+    studies.check_output(path)
+    if path and (path := path.expanduser()).exists() and path.stat().st_size:
+        from depbench.results.netcdf import holds_results
+
+        if not holds_results(path):
+            raise InputError(
+                f"The results would replace {path}, which is not a file of depbench results. "
+                "Choose another name with -o, or move that file."
+            )
 
 
 def _print_plan(run: "Run", as_json: bool) -> None:

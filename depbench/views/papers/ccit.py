@@ -1,10 +1,10 @@
 """The three figures of de Cabrera and Riba, for results of the suite ``ccit-paper``."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from depbench.core.outcomes import Status
 from depbench.core.resolve import resolve_scenario
@@ -21,12 +21,12 @@ SNRS = 2.0 ** np.arange(-3, 7)
 _SCENARIO = "fading"
 
 
-def figures(results: Results) -> Iterator[tuple[str, Figure]]:
-    """None, if the suite's scenario has been replaced."""
+def figures(results: Results) -> Iterator[tuple[str, Callable[[], Chart]]]:
+    """Each one's name, and how to draw it. None, if the suite's scenario has been replaced."""
     if _SCENARIO in results.datasets and {*axis_values(results[_SCENARIO])} == {"model", "snr"}:
-        yield "figure1-densities", densities()
-        yield "figure2-mutual-information", mutual_information(results)
-        yield "figure3-detection", detection(results)
+        yield "figure1-densities", densities
+        yield "figure2-mutual-information", partial(mutual_information, results)
+        yield "figure3-detection", partial(detection, results)
 
 
 def density(model: int, snr: float, reach: float = 5.5) -> tuple[Array, Array, Array]:

@@ -1,8 +1,7 @@
 """The four figures of Lameiro, Hasija, Marrinan and Schreier, for the suite ``rp-paper``."""
 
-from collections.abc import Iterator
-
-from matplotlib.figure import Figure
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
@@ -19,12 +18,12 @@ _SWEEPS = {
 }
 
 
-def figures(results: Results) -> Iterator[tuple[str, Figure]]:
-    """The first figure, and those whose scenarios the results hold."""
-    yield "figure1-null", null_densities()
+def figures(results: Results) -> Iterator[tuple[str, Callable[[], Chart]]]:
+    """Each one's name, and how to draw it: the first, and those whose scenarios are there."""
+    yield "figure1-null", null_densities
     for scenario, (axis, name, _) in _SWEEPS.items():
         if scenario in results.datasets and grid_axes(results[scenario]) == [axis]:
-            yield f"{scenario}-{name}", detection(results, scenario)
+            yield f"{scenario}-{name}", partial(detection, results, scenario)
 
 
 @styled()

@@ -12,6 +12,7 @@ from depbench.results.ranking import LEADERBOARD
 from depbench.results.record import Record, publishable
 from depbench.results.results import Results
 from depbench.views import svg
+from depbench.views.chart import with_legend
 from depbench.views.curves import curves
 from depbench.views.frontier import frontier_chart
 from depbench.views.report.thumbnails import thumbnail
@@ -20,6 +21,7 @@ from depbench.views.standings import COLUMNS, KEY, Row, Standing, standings
 
 _CHART = 5.0, 3.3  # Inches: half a desktop's width, and still legible on a phone.
 _MOST_CHARTS = 6
+_SHADES = colormaps["YlGnBu"]
 
 
 class Card(NamedTuple):
@@ -50,7 +52,7 @@ def figures(results: Results, record: Record) -> dict[str, Any]:
     table, public = _table(record), publishable(results)
     return {
         "frontiers": {
-            board: svg.to_svg(frontier_chart(rows, public.detectors, _size(len(rows))))
+            board: svg.to_svg(frontier_chart(rows, public.detectors, _CHART))
             for board, rows in table.groupby("board")
         },
         "heat": {each.board: _heat(each, record["by_scenario"]) for each in standings(table)},
@@ -65,11 +67,6 @@ def figures(results: Results, record: Record) -> dict[str, Any]:
 def _table(record: Record) -> pd.DataFrame:
     table = pd.DataFrame(record["leaderboard"], columns=LEADERBOARD)
     return table.astype({"rank": "Int64", "seconds": float})
-
-
-def _size(detectors: int) -> tuple[float, float]:
-    """Tall enough for the legend."""
-    return _CHART[0], min(max(_CHART[1], 0.6 + 0.175 * detectors), 6)
 
 
 def _heat(standing: Standing, rows: list[Row]) -> dict[str, list[Row]]:
@@ -87,7 +84,7 @@ def _cell(row: Row) -> Row:
     place = f"{row['detector']} on {row['scenario']}"
     if row["score"] is None or not (row["coverage"] or row["failed"]):
         return {"score": None, "tip": [place, "not answered"]}
-    colour = colormaps["YlGnBu"](0.9 * row["score"])
+    colour = _SHADES(0.9 * row["score"])
     tip = [place, with_interval(row["score"], row["low"], row["high"])]
     tip += [f"{row['coverage']:.1%} answered"] * (row["coverage"] < 1)
     return {
@@ -113,7 +110,7 @@ def _card(results: Results, label: str, level: float) -> Card:
             detectors=drawn,
             at=dict(zip(held, setting, strict=True)),
             level=level,
-            size=_size(len(drawn)),
+            size=with_legend(_CHART, len(drawn)),
         )
         for setting in itertools.islice(settings, _MOST_CHARTS)
     ]

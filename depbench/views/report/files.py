@@ -14,22 +14,26 @@ from depbench.results.results import Results
 from depbench.views.report.contents import facts, figures
 from depbench.views.style import plain
 
-_HEAD = 400  # Characters within which each file names its generator.
+_HEAD = 400  # Bytes within which each file names its generator.
+_MARKS = (
+    f'<meta name="generator" content="{GENERATOR}">',
+    f'"generator": "{GENERATOR}"',
+    f"<!-- Written by {GENERATOR}. -->",
+)
 
 
 def report_paths(page: Path) -> list[Path]:
-    """The page, the JSON and the Markdown. The last two never replace a file of another kind."""
+    """The page, the JSON and the Markdown. Each may replace only an earlier one of its kind."""
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise InputError(f"The output {page} must be a file ending in .html, such as board.html.")
-    beside = [page.with_suffix(each) for each in (".json", ".md")]
-    marks = f'"generator": "{GENERATOR}"', f"<!-- Written by {GENERATOR}. -->"
-    for path, mark in zip(beside, marks, strict=True):
-        if path.exists() and mark.encode() not in path.read_bytes()[:_HEAD]:
+    paths = [page, page.with_suffix(".json"), page.with_suffix(".md")]
+    for path, mark in zip(paths, _MARKS, strict=True):
+        if path.exists() and (head := path.read_bytes()[:_HEAD]) and mark.encode() not in head:
             raise InputError(
-                f"Writing {page} would replace {path}, which {GENERATOR} did not write. "
+                f"The leaderboard would replace {path}, which {GENERATOR} did not write. "
                 "Choose another name with -o, or move that file."
             )
-    return [page, *beside]
+    return paths
 
 
 def write_report(
@@ -42,8 +46,11 @@ def write_report(
         json.dumps(record, indent=1, allow_nan=False) + "\n",
         _templates().get_template("board.md").render(**known),
     )
-    kept = spared and spared.expanduser().resolve()
-    files = {k: v for k, v in zip(paths, texts, strict=True) if k.resolve() != kept}
+    files = {
+        path: text
+        for path, text in zip(paths, texts, strict=True)
+        if not (spared and path.exists() and path.samefile(spared.expanduser()))
+    }
     for path, text in files.items():
         with replacing(path) as temporary:
             temporary.write_text(text, "utf-8")
