@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from depbench.core.errors import InputError
-from depbench.tables.cells import MISSING, is_value, number
+from depbench.tables.cells import DATE, MISSING, is_value, number
 from depbench.tables.options import ReadOptions
 
 Rows = Sequence[Sequence[str]]
@@ -107,13 +107,9 @@ def _numbers_are_names(row: Sequence[str], numeric: list[int], below: Rows) -> b
     )
     if not row[0] and all(row[1:]) and (0 not in numeric or first[1:3] == [0, 1]):
         return True  # Only the corner above the row names is empty.
-    dated = [each for each in _pick(row, numeric) if is_value(each) and number(each) is None]
-    if len(dated) > 1 and all(None not in each for each in others[:1]) and others:
-        return True if "," not in "".join(dated) else _ordered_names(first, others)
-    return _ordered_names(first, others)
-
-
-def _ordered_names(first: list[float | None], others: list[list[float | None]]) -> bool | None:
+    dated = sum(bool(DATE.fullmatch(each)) for each in _pick(row, numeric))
+    if dated > 1 and others and None not in others[0]:
+        return True  # Dates above plain numbers.
     labels = [each for each in first if each is not None]
     if len(labels) < 2 or not others:
         return False

@@ -176,6 +176,19 @@ def test_a_file_without_names_keeps_its_first_row(saved):
     assert frame.to_dict("list") == {"1": [3.5, 2, 4], "2": [1, 7, 5]}
 
 
+@pytest.mark.parametrize(
+    "names", [",2019,2020", "2024-01-01,2024-02-01", '"Jan 5, 2024","Feb 5, 2024"']
+)
+def test_years_and_dates_above_plain_numbers_are_names(saved, names):
+    rows = ["A,5,9", "B,7,3"] if names.startswith(",") else ["5,9", "7,3"]
+    assert_array_equal(read_table(saved("\n".join([names, *rows]))), [[5, 9], [7, 3]])
+
+
+def test_a_second_decimal_mark_in_a_column_is_refused(saved):
+    with pytest.raises(InputError, match=r"'2,5' in data row 2.*decimal mark '\.'"):
+        read_table(saved("x;y\n1;1.5\n2;2,5\n3;3.5\n"))
+
+
 def test_text_and_row_names_are_left_out_and_named(saved):
     frame = read_table(saved("rownames,kind,x\n1,a,5\n2,a,3\n3,b,4\n"))
     assert list(frame) == ["x"]
