@@ -1,42 +1,32 @@
-"""Ridge canonical correlations between samples of two characteristic functions.
+"""Samples of a characteristic function as real features, whitened with a ridge.
 
 The real features √2 sin(kαv) and √2 (cos(kαv) - 1), k > 0, are a unitary map of exp(jkαv) less a
 constant. They are whitened by a QR factorisation, since a covariance matrix would square a
-condition number that is 10⁴ or more.
+condition number that is 10⁴ or more. Every step takes a chunk of rows at a time.
 """
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from depbench.numerics import Array
-from depbench.numerics.features import CHUNK, cross_products, subtract_combination
+from depbench.numerics.features import CHUNK, subtract_combination
 from depbench.numerics.jit import kernel
-from depbench.numerics.scaling import largest_magnitude, standardise
+from depbench.numerics.scaling import Scaling, standard, standardisation
 from depbench.numerics.sums import dot
 
 _DEGREE = 16
 _NEGLIGIBLE = 1e-14  # The most that leaving out one whitened feature may change a statistic.
 
-
-class Features(NamedTuple):
-    whitened: Array
-    """Shape (count, width, n). Cross products of two such are the whitened cross-covariance."""
-    ranks: Array
-    """How many features each variable has; the rest of the width is unused."""
+Settings = tuple[Array, int, float, float]
+"""The features' series, n_z, α and the ridge."""
+Recipe = tuple[Scaling, int, int]
+"""For one variable: its scaling, its number of features, and the degree of their series."""
 
 
-def whitened_features(values: Array, n_z: int, alpha: float, ridge: float) -> Features:
-    """For values of shape (count, n)."""
-    count, n = values.shape
-    width = n_z - n_z % 2
-    # The last row holds the values. Rows that are never written take no memory.
-    whitened, ranks = np.empty((count, width + 1, n)), np.empty(count, np.int64)
-    whitened[:, -1] = values
-    _whiten(whitened, _polynomials(n_z), n_z, alpha, ridge, ranks)
-    return Features(whitened, ranks)
+def settings_for(n_z: int, alpha: float, ridge: float) -> Settings:
+    return _polynomials(n_z), n_z, alpha, ridge
 
 
 @lru_cache
@@ -57,35 +47,45 @@ def _polynomials(n_z: int) -> Array:
 
 
 @kernel
-def _whiten(
-    whitened: Array, polynomials: Array, n_z: int, alpha: float, ridge: float, ranks: Array
-) -> None:
-    count, width, n = len(whitened), whitened.shape[1] - 1, whitened.shape[2]
-    highest = alpha * (n_z - 1) / 2
-    work, triangle = np.empty((width + 1, CHUNK)), np.empty((width + 1, width + 1))
-    for variable in range(count):
-        features, values = whitened[variable], whitened[variable, width]
-        standardise(values)
-        phase = highest * largest_magnitude(values)
-        rank, degree = _truncation(polynomials, phase, min(math.sqrt(ridge), highest), width)
-        ranks[variable] = rank
-        # The ridge is extra rows of data. A first feature of ones, with no ridge, centres the rest.
-        for j in range(rank + 1):
-            for k in range(rank + 1):
-                triangle[j, k] = math.sqrt(n * ridge) if j == k and j else 0.0
-        for start in range(0, n, CHUNK):
-            chunk = values[start : start + CHUNK]
-            if degree <= _DEGREE:
-                _series(chunk, highest, polynomials, rank, degree, work)
-            else:
-                _waves(chunk, alpha, n_z, work)
-            for j in range(rank):
-                kept, made = features[j, start:], work[j + 1]
-                for i in range(len(chunk)):
-                    kept[i] = made[i]
-            _absorb(triangle, work, rank, len(chunk))
-        for start in range(0, n, CHUNK):
-            _solve(triangle, features, rank, start)
+def factorise(
+    values: Array, settings: Settings, work: Array, triangle: Array, kept: Array
+) -> Recipe:
+    """Write R transposed, from the QR factorisation of a variable's features.
+
+    ``work`` has two rows more than there may be features, and ``triangle`` one more. The features
+    themselves are written to ``kept``, unless that is empty.
+    """
+    polynomials, n_z, alpha, ridge = settings
+    highest, (scaling, largest) = alpha * (n_z - 1) / 2, standardisation(values)
+    floor = min(math.sqrt(ridge), highest)
+    rank, degree = _truncation(polynomials, highest * largest, floor, len(triangle) - 1)
+    recipe = scaling, rank, degree
+    # The ridge is extra rows of data. A first feature of ones, with no ridge, centres the rest.
+    for j in range(rank + 1):
+        for k in range(rank + 1):
+            triangle[j, k] = math.sqrt(len(values) * ridge) if j == k and j else 0.0
+    for start in range(0, len(values), CHUNK):
+        chunk = values[start : start + CHUNK]
+        make_features(chunk, settings, recipe, work)
+        for j in range(rank if kept.size else 0):
+            place, made = kept[j, start:], work[j + 1]
+            for i in range(len(chunk)):
+                place[i] = made[i]
+        _absorb(triangle, work, rank, len(chunk))
+    return recipe
+
+
+@kernel
+def make_features(chunk: Array, settings: Settings, recipe: Recipe, work: Array) -> None:
+    """Write a chunk's features to the rows of ``work`` from 1 on."""
+    (polynomials, n_z, alpha, _), (scaling, rank, degree) = settings, recipe
+    values = work[-1, : len(chunk)]
+    for i in range(len(chunk)):
+        values[i] = standard(chunk[i], scaling)
+    if degree <= _DEGREE:
+        _series(values, alpha * (n_z - 1) / 2, polynomials, rank, degree, work)
+    else:
+        _waves(values, alpha, n_z, work)
 
 
 @kernel
@@ -160,7 +160,7 @@ def _absorb(triangle: Array, work: Array, rank: int, size: int) -> None:
 
 
 @kernel
-def _solve(triangle: Array, features: Array, rank: int, start: int) -> None:
+def whiten(triangle: Array, features: Array, rank: int, start: int) -> None:
     """Multiply a chunk of features by the inverse of R, in place."""
     for k in range(rank):
         feature = features[k, start : start + CHUNK]
@@ -168,53 +168,3 @@ def _solve(triangle: Array, features: Array, rank: int, start: int) -> None:
         mean, scale = triangle[k + 1, 0] / triangle[0, 0], 1 / triangle[k + 1, k + 1]
         for i in range(len(feature)):
             feature[i] = (feature[i] - mean) * scale
-
-
-@kernel
-def coherences(
-    x: Array,
-    x_ranks: Array,
-    y: Array,
-    y_ranks: Array,
-    left: Array,
-    right: Array,
-    orders: Array,
-    shuffled: bool,
-    largest: bool,
-) -> Array:
-    """For each pair, the largest squared canonical correlation, or the sum of them all."""
-    statistics = np.empty(len(left))
-    for pair in range(len(left)):
-        a, b, order = left[pair], right[pair], orders[pair % len(orders)]
-        cross = cross_products(x[a, : x_ranks[a]], y[b, : y_ranks[b]], order, shuffled)
-        coherence = np.empty((len(cross), len(cross)))
-        trace = _square(cross, coherence)
-        statistics[pair] = min(_largest_eigenvalue(coherence, trace), 1.0) if largest else trace
-    return statistics
-
-
-@kernel
-def _square(matrix: Array, out: Array) -> float:
-    """Write the matrix times its transpose, and return the trace of that."""
-    trace = 0.0
-    for j in range(len(matrix)):
-        for k in range(j + 1):
-            out[j, k] = out[k, j] = dot(matrix[j], matrix[k])
-        trace += out[j, j]
-    return trace
-
-
-@kernel
-def _largest_eigenvalue(matrix: Array, trace: float) -> float:
-    """Square a positive semi-definite matrix until only its leading eigenvector is left."""
-    if trace < 1e-300:
-        return trace
-    source, power, scaled = matrix, np.empty_like(matrix), np.empty_like(matrix)
-    for _ in range(50):  # Eigenvalues that 50 squarings cannot part are equal to 14 digits.
-        for j in range(len(matrix)):
-            for k in range(len(matrix)):
-                scaled[j, k] = source[j, k] * (1 / trace)
-        source, trace = power, _square(scaled, power)
-        if trace > 1 - 1e-8:
-            break
-    return dot(matrix.ravel(), power.ravel()) / trace

@@ -12,7 +12,6 @@ from depbench.numerics import Array
 from depbench.numerics.features import cross_products, subtract_combination
 from depbench.numerics.jit import kernel
 from depbench.numerics.pairwise import decayed
-from depbench.numerics.scaling import centre
 from depbench.numerics.sums import dot
 
 _MAX_RANK = 42  # Beyond this, `gaussian_grid` is quicker.
@@ -70,7 +69,7 @@ def _factorise(values: Array, sigma: float, features: Array) -> int:
         subtract_combination(feature, weights[:rank], features, 0)
         rank, pivot = rank + 1, _deflate(feature, 1 / math.sqrt(residuals[pivot]), residuals)
     for j in range(rank):
-        centre(features[j])
+        _centre(features[j])
     return rank
 
 
@@ -85,3 +84,13 @@ def _deflate(feature: Array, scale: float, residuals: Array) -> int:
     for i in range(len(bits)):
         best = max(best, (bits[i] & ~0xFFFF_FFFF) | i)
     return best & 0xFFFF_FFFF
+
+
+@kernel(fastmath={"reassoc"})
+def _centre(feature: Array) -> None:
+    total = 0.0
+    for i in range(len(feature)):
+        total += feature[i]
+    mean = total / len(feature)
+    for i in range(len(feature)):
+        feature[i] -= mean

@@ -7,6 +7,8 @@ import numpy as np
 from depbench.numerics import Array
 from depbench.numerics.jit import kernel
 
+Scaling = tuple[float, float, float, float]
+
 
 def standardised(views: Array) -> Array:
     """A copy of shape (count, n, dim) with each column at mean 0 and variance 1 (divisor n).
@@ -21,40 +23,34 @@ def standardised(views: Array) -> Array:
 @kernel
 def _standardise_rows(rows: Array) -> None:
     for row in range(len(rows)):
-        standardise(rows[row])
-
-
-@kernel
-def standardise(values: Array) -> None:
-    """Bring a 1-D array to mean 0 and variance 1 (divisor n), in place; a constant to 0."""
-    _shrink(values)
-    squares = centre(values)
-    if squares > 0:
-        factor = math.sqrt(len(values) / squares)
+        values, scaling = rows[row], standardisation(rows[row])[0]
         for i in range(len(values)):
-            values[i] *= factor
+            values[i] = standard(values[i], scaling)
 
 
-@kernel(fastmath={"reassoc"})
-def centre(values: Array) -> float:
-    """Subtract the mean from numbers of moderate size, in place; return their sum of squares."""
-    total = 0.0
+@kernel(fastmath={"reassoc", "nnan", "nsz"})
+def standardisation(values: Array) -> tuple[Scaling, float]:
+    """What brings a 1-D array to mean 0 and variance 1, and the largest magnitude that results.
+
+    The values are scaled to below 1 and counted from the first, so sums lose nothing to an offset.
+    """
+    factor = unit_factor(largest_magnitude(values))
+    origin, total = values[0] * factor, 0.0
     for i in range(len(values)):
-        total += values[i]
-    mean, squares = total / len(values), 0.0
+        total += standard(values[i], (factor, origin, 0.0, 1.0))
+    mean, squares, largest = total / len(values), 0.0, 0.0
     for i in range(len(values)):
-        values[i] -= mean
-        squares += values[i] * values[i]
-    return squares
+        square = standard(values[i], (factor, origin, mean, 1.0)) ** 2
+        squares, largest = squares + square, max(largest, square)
+    scale = math.sqrt(len(values) / squares) if squares > 0 else 0.0
+    return (factor, origin, mean, scale), math.sqrt(largest) * scale
 
 
 @kernel
-def _shrink(values: Array) -> None:
-    """Scale to below 1 and count from the first value, so that sums lose nothing to an offset."""
-    factor = unit_factor(largest_magnitude(values))
-    origin = values[0] * factor
-    for i in range(len(values)):
-        values[i] = values[i] * factor - origin
+def standard(value: float, scaling: Scaling) -> float:
+    """A value in standard units. Being a kernel of its own keeps these steps in their order."""
+    factor, origin, mean, scale = scaling
+    return (value * factor - origin - mean) * scale
 
 
 @kernel

@@ -4,6 +4,7 @@ import pytest
 
 from depbench import InputError, NotApplicable
 from depbench.detectors.independence.ccit import ccit, ccit2
+from depbench.numerics import coherence
 
 
 @mpmath.workdps(50)
@@ -59,6 +60,15 @@ def test_ccit_matches_its_definition_over_several_chunks_of_rows(settings):
 def test_ccit_keeps_six_digits_at_the_ends_of_the_ridge_range(awkward, settings):
     x, y = awkward(22)  # Two halves of 11 cannot have a covariance of exactly 0.
     assert ccits(x, y, *settings) == pytest.approx(slow_ccits(x, y, *settings), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("settings", [(21, 0.001, 1e-11), (8, 0.5, 1e-11)], ids=str)
+def test_streamed_features_give_the_bits_of_held_ones(awkward, settings, monkeypatch):
+    x, y = awkward(1300)
+    held = ccits(x, y, *settings), ccits(x, 0 * y, *settings)
+    monkeypatch.setattr(coherence, "_HELD_ROWS", 0)
+    monkeypatch.delattr(coherence.Variables, "held")
+    assert (ccits(x, y, *settings), ccits(x, 0 * y, *settings)) == held
 
 
 def test_ccit_of_a_variable_with_itself_has_many_equal_eigenvalues():

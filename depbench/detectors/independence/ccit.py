@@ -6,21 +6,22 @@ from depbench.core.decorators import detector
 from depbench.core.detector import Pairs
 from depbench.core.parameters import Range
 from depbench.core.validation import Array
-from depbench.numerics.characteristic import Features, coherences, whitened_features
+from depbench.numerics.characteristic import settings_for
+from depbench.numerics.coherence import Variables, coherences
 
 Frequencies = Annotated[int, Range(2, 512)]
 Spacing = Annotated[float, Range(0, 1000, strict=True)]
 Ridge = Annotated[float, Range(1e-20, 1e6)]  # Below this, rounding errors would become features.
 
 
-def _prepare(views: Array, *, n_z: int, alpha: float, ridge: float) -> Features:
-    return whitened_features(views[:, :, 0], n_z, alpha, ridge)
+def _prepare(views: Array, *, n_z: int, alpha: float, ridge: float) -> Variables:
+    return Variables(views[:, :, 0], settings_for(n_z, alpha, ridge))
 
 
 @detector(prepare=_prepare, univariate=True)
 def ccit(
-    x: Features,
-    y: Features,
+    x: Variables,
+    y: Variables,
     pairs: Pairs,
     *,
     n_z: Frequencies = 21,
@@ -33,18 +34,18 @@ def ccit(
     and centred on 0; ``ridge`` is added to both covariance matrices. The defaults see linear and
     quadratic dependence and little else; a larger ``alpha`` sees finer structure.
 
-    From 0 to 1; a constant scores 0. Time and memory are linear in n.
+    From 0 to 1; a constant scores 0. Time is linear in n, and one statistic takes constant memory.
 
     De Cabrera and Riba, "A novel formulation of independence detection based on the sample
     characteristic function", equation 21. The ridge and the standardising are ours.
     """
-    return coherences(x.whitened, x.ranks, y.whitened, y.ranks, *pairs, True)
+    return coherences(x, y, *pairs, True)
 
 
 @detector(prepare=_prepare, univariate=True)
 def ccit2(
-    x: Features,
-    y: Features,
+    x: Variables,
+    y: Variables,
     pairs: Pairs,
     *,
     n_z: Frequencies = 21,
@@ -56,4 +57,4 @@ def ccit2(
     The trace of the matrix whose largest eigenvalue is ``ccit``, with the same parameters and cost.
     From 0 to ``n_z``; a constant scores 0.
     """
-    return coherences(x.whitened, x.ranks, y.whitened, y.ranks, *pairs, False)
+    return coherences(x, y, *pairs, False)
