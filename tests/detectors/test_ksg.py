@@ -8,8 +8,15 @@ from depbench.detectors.independence.ksg import ksg
 from depbench.numerics import neighbours
 
 
-def slow_ksg(x, y, k):
-    a, b = (cdist(*[each / each.std(axis=0)] * 2, "chebyshev") for each in (x, y))
+def standard_units(view):
+    offsets = view - np.quantile(view, 0.5, axis=0, method="higher")
+    fence = 6 * np.quantile(np.sort(np.abs(offsets), axis=0)[1:], 0.9, axis=0, method="lower")
+    inner = offsets.clip(-fence, fence)
+    return inner * (1 + np.log(np.maximum(np.abs(offsets) / fence, 1))) / inner.std(axis=0)
+
+
+def slow_ksg(x, y, k, scaled=standard_units):
+    a, b = (cdist(*[scaled(each)] * 2, "chebyshev") for each in (x, y))
     radii = np.sort(np.maximum(a, b))[:, [k]]
     margins = sum(digamma((each < radii).sum(axis=1)).mean() for each in (a, b))
     return digamma(k) + digamma(len(x)) - margins
@@ -22,6 +29,21 @@ def test_ksg_matches_the_definition(dims, n, k):
     x, y = (rng.standard_t(2, size=(n, dim)) for dim in dims)
     y += x[:, :1]
     assert ksg(x, y, k=k) == pytest.approx(slow_ksg(x, y, k), abs=1e-12)
+
+
+def test_without_far_outliers_the_columns_are_plainly_standardised():
+    x, noise = np.random.default_rng(0).normal(size=(2, 300, 2))
+    plain = slow_ksg(x, x**3 / (1 + x**2) + noise, 3, lambda view: view / view.std(axis=0))
+    assert ksg(x, x**3 / (1 + x**2) + noise) == pytest.approx(plain, abs=1e-12)
+
+
+@pytest.mark.parametrize("outliers", [[1e4], [-1e9], [1e20] * 20, [-1.7e308, 1.7e308]], ids=str)
+def test_far_outliers_leave_the_information(outliers):
+    x, noise = np.random.default_rng(0).normal(size=(2, 5000))
+    y = 0.8 * x + 0.6 * noise
+    x[: len(outliers)] = outliers
+    # The estimate's standard deviation is about 0.015 at this size.
+    assert ksg(x, y, rng=0) == pytest.approx(-np.log(0.6), abs=0.05)
 
 
 @pytest.mark.parametrize("dim", [1, 2])

@@ -12,10 +12,11 @@ from depbench.core.errors import NotApplicable
 from depbench.core.parameters import Range
 from depbench.core.validation import Array
 from depbench.numerics.neighbours import Cloud, neighbour_counts
-from depbench.numerics.scaling import standardised
 
 _MAX_VECTOR_ROWS = 100_000  # In many dimensions every pair of rows must be compared.
 _WIDEST_ROUNDING = 1e-5  # Of a standard deviation.
+_FENCE = 6  # Times the deviation that nine in ten values keep to: 10 σ of normal data.
+_EPS = float(np.finfo(float).eps)
 
 
 class Variable(NamedTuple):
@@ -33,29 +34,52 @@ def _variables(views: Array, k: int, rng: Generators) -> list[Variable | None]:
         raise NotApplicable(
             f"ksg takes at most {_MAX_VECTOR_ROWS:,} rows of vectors, and there are {n:,}."
         )
-    return [_variable(*each) for each in zip(views, standardised(views), rng, strict=True)]
+    return [_variable(*each) for each in zip(views, rng, strict=True)]
 
 
-def _variable(raw: Array, points: Array, rng: np.random.Generator) -> Variable | None:
-    roundings = []
-    for original, column in zip(raw.T, points.T, strict=True):
-        low, high = original.argmin(), original.argmax()
-        if span := column[high] - column[low]:
-            ends = np.array([original[low], original[high]])
-            ends /= np.abs(ends).max()
-            relative = 4 * np.finfo(float).eps / (ends[1] - ends[0])
-            roundings.append(min(relative * span, _WIDEST_ROUNDING))
-            _spread_ties(column, roundings[-1], rng)
+def _variable(view: Array, rng: np.random.Generator) -> Variable | None:
+    points, roundings = np.zeros(view.shape), []
+    for raw, column in zip(view.T, points.T, strict=True):
+        order = np.argsort(raw)
+        if raw[order[0]] < raw[order[-1]]:
+            line, rounding = _in_standard_units(raw[order])
+            column[order] = line
+            _spread_ties(column, order, line[1:] - line[:-1], rounding, rng)
+            roundings.append(rounding)
     return Variable(Cloud(points), max(roundings)) if roundings else None
 
 
-def _spread_ties(column: Array, rounding: float, rng: np.random.Generator) -> None:
+def _in_standard_units(line: Array) -> tuple[Array, float]:
+    """Sorted values over their standard deviation, and their rounding error in that unit.
+
+    Far outliers would shrink all the rest to a point. They count only as far as a fence, and lie
+    beyond it by a logarithm; an increasing map leaves the mutual information as it was.
+    """
+    if max(-line[0], line[-1]) > 1e300:
+        line = line / 4  # So that no difference overflows.
+    median = line[len(line) // 2]
+    offsets = line - median
+    sizes = np.sort(np.abs(offsets))
+    # Values that are tied with the median, if only but for rounding, say nothing of the spread.
+    tied = min(sizes.searchsorted(4 * _EPS * abs(median), "right"), len(line) - 1)
+    reach = sizes[tied + 9 * (len(line) - 1 - tied) // 10]
+    fence = sizes[-1] if sizes[-1] / _FENCE <= reach else _FENCE * reach
+    inner = offsets.clip(-fence, fence) / fence
+    centred = inner - inner.sum() / len(line)
+    deviation = math.sqrt(centred @ centred / len(line))
+    if fence < sizes[-1]:
+        inner *= 1 + (np.log(np.maximum(np.abs(offsets), fence)) - np.log(fence))
+    rounding = 4 * _EPS * (abs(median) / fence + 1) / deviation
+    return inner / deviation, min(rounding, _WIDEST_ROUNDING)
+
+
+def _spread_ties(
+    column: Array, order: Array, gaps: Array, rounding: float, rng: np.random.Generator
+) -> None:
     """Scatter tied values, in place, up to a quarter of the way to the nearest other value.
 
     The original values can still be read off, so the mutual information stays as it was.
     """
-    order = np.argsort(column)
-    gaps = np.diff(column[order])
     distinct = gaps > rounding
     if distinct.all() or not distinct.any():
         return
@@ -75,9 +99,9 @@ def ksg(
 ) -> Array:
     """Mutual information in nats, from the k nearest neighbours.
 
-    The first estimator of Kraskov, Stögbauer and Grassberger (2004), on standardised columns. Takes
-    vectors. Near 0, on either side, under independence; a constant scores 0. Tied values are
-    scattered at random. Time grows as n log n in few dimensions, and as n² in many.
+    The first estimator of Kraskov, Stögbauer and Grassberger (2004), on standardised columns with
+    far outliers drawn in. Takes vectors. Near 0, on either side, under independence; a constant
+    scores 0. Ties are scattered at random. Time grows as n log n in few dimensions, n² in many.
     """
     n = pairs.orders.shape[1]
     digamma = scipy.special.digamma(np.arange(1.0, n + 1))
