@@ -16,7 +16,6 @@ from functools import lru_cache
 import numpy as np
 
 from depbench.numerics import Array
-from depbench.numerics.cca import svd
 from depbench.numerics.jit import kernel
 
 _DEGREE_RATIO = 1.4
@@ -25,18 +24,16 @@ _WEAK_SHARE = 0.15
 _TINY = 1e-30
 
 
-def log_factors(coherence: Array, v: Array, w: Array, samples: int, beta: int) -> Iterator[float]:
-    """The log Bayes factor for a first correlated pair, then for a second given the first, ...
+def log_factors(coherence: Array, v: Array, w: Array, samples: int, beta: int) -> Iterator[Array]:
+    """The log Bayes factors for a first correlated pair, then for a second given the first, ...
 
-    The positive weights v and w, largest first, belong to the leading rows and columns.
+    Each row of v, with that of w, is one reduction and gets its own factor, or -inf once it has no
+    direction left. Its weights fall, end in any zeros, and belong to the leading rows and columns.
     """
-    weighted = np.sqrt(v)[:, None] * coherence[: len(v), : len(w)] * np.sqrt(w)
-    left, values, right = svd(weighted)
-    squares = np.maximum(values**2, _TINY)
-    used_v, used_w = v @ np.abs(left) ** 2, np.abs(right) ** 2 @ w
-    for found in range(len(squares)):
-        yield _log_factor(squares[found:], v, w, *_degrees(samples - found, beta), beta / 2)
-        v, w = _without(v, used_v[found]), _without(w, used_w[found])
+    sizes, spectra = _decompose(coherence, v, w)
+    v, w = v.copy(), w.copy()
+    for found in range(sizes.min(axis=1).max()):
+        yield _step(spectra, v, w, sizes, found, *_degrees(samples - found, beta), beta / 2)
 
 
 @lru_cache(maxsize=1024)
@@ -54,6 +51,69 @@ def _degrees(samples: int, beta: int) -> tuple[Array, Array]:
     # The same saddle point as in _add_log_coefficients, where equal values give it in closed form.
     ones = j * np.log1p(half / j) + (half - 0.5) * np.log1p(j / half) - np.log(j) / 2
     return j, np.log(prior) + ones
+
+
+@kernel
+def _decompose(coherence: Array, v: Array, w: Array) -> tuple[Array, Array]:
+    """Each reduction's two ranks; and its σ², with each direction's weight in v and in w."""
+    sizes = np.zeros((len(v), 2), np.int64)
+    spectra = np.zeros((len(v), 3, min(v.shape[1], w.shape[1])))
+    for each in range(len(v)):
+        p, q = _rank(v[each]), _rank(w[each])
+        sizes[each, 0], sizes[each, 1] = p, q
+        # The side of lesser rank gives the smaller eigenproblem.
+        side = int(p > q)
+        short, long = (w[each, :q], v[each, :p]) if side else (v[each, :p], w[each, :q])
+        weighted = np.empty((len(short), len(long)), coherence.dtype)
+        adjoint = np.empty((len(long), len(short)), coherence.dtype)
+        for i in range(len(short)):
+            for j in range(len(long)):
+                entry = coherence[j, i] if side else coherence[i, j]
+                weighted[i, j] = entry * math.sqrt(short[i] * long[j])
+                adjoint[j, i] = weighted[i, j].conjugate()
+        squares, near = np.linalg.eigh(weighted @ adjoint)
+        far = adjoint @ near
+        for k in range(len(short)):
+            column = len(short) - 1 - k
+            square = spectra[each, 0, k] = max(squares[column], _TINY)
+            for i in range(len(short)):
+                spectra[each, 1 + side, k] += short[i] * abs(near[i, column]) ** 2
+            for j in range(len(long)):
+                spectra[each, 2 - side, k] += long[j] * abs(far[j, column]) ** 2 / square
+    return sizes, spectra
+
+
+@kernel
+def _rank(weights: Array) -> int:
+    rank = len(weights)
+    while weights[rank - 1] == 0:
+        rank -= 1
+    return rank
+
+
+@kernel
+def _step(
+    spectra: Array,
+    v: Array,
+    w: Array,
+    sizes: Array,
+    found: int,
+    degrees: Array,
+    offsets: Array,
+    power: float,
+) -> Array:
+    """Each reduction's log factor for its next direction, which then leaves v and w."""
+    logs = np.empty(len(v))
+    for each in range(len(v)):
+        p, q = sizes[each, 0] - found, sizes[each, 1] - found
+        if min(p, q) <= 0:
+            logs[each] = -math.inf
+            continue
+        squares = spectra[each, 0, found : found + min(p, q)]
+        logs[each] = _log_factor(squares, v[each, :p], w[each, :q], degrees, offsets, power)
+        _take_out(v[each, :p], spectra[each, 1, found])
+        _take_out(w[each, :q], spectra[each, 2, found])
+    return logs
 
 
 @kernel
@@ -103,14 +163,12 @@ def _add_log_coefficients(
 
 
 @kernel
-def _without(weights: Array, used: float) -> Array:
-    """The weights that are left once a direction of weight ``used`` is taken out.
+def _take_out(weights: Array, used: float) -> None:
+    """Leave in all but the last place the weights without a direction of weight ``used``.
 
     Its two neighbours merge into one. That keeps the sum and the interlacing of the exact answer,
     which would need an eigendecomposition.
     """
-    left = np.empty(len(weights) - 1)
-    for i in range(len(left)):
+    for i in range(len(weights) - 1):
         upper, lower = weights[i], weights[i + 1]
-        left[i] = lower + (upper - min(max(used, lower), upper))
-    return left
+        weights[i] = lower + (upper - min(max(used, lower), upper))

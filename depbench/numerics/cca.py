@@ -1,5 +1,6 @@
 """Canonical correlations between the principal components of two data sets."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,15 @@ class Spectrum(NamedTuple):
     dim: int
     beta: int
     """1 for real data and 2 for complex."""
+
+
+class Normalised(NamedTuple):
+    """A data set divided by 2**exponent, so that its entries are near 1."""
+
+    values: Array
+    exponent: int
+    spacing: Array
+    """For each column, the gap between floats at its largest original value, in the new unit."""
 
 
 class Components(NamedTuple):
@@ -49,17 +59,14 @@ def components(x: Array, y: Array, *, center: bool, unitless: bool = False) -> C
     samples = len(x) - center
     bases, spectra = [], []
     for view in x, y:
-        basis, values = principal(normalised(view, center=center, unitless=unitless)[0])
+        basis, values = above_rounding(normalised(view, center=center, unitless=unitless))
         bases.append(basis[:, :samples])
         spectra.append(Spectrum(values[:samples], view.shape[1], 1 + np.iscomplexobj(basis)))
     return Components(spectra[0], spectra[1], bases[0].conj().T @ bases[1], samples)
 
 
-def normalised(view: Array, *, center: bool, unitless: bool = False) -> tuple[Array, int]:
-    """A copy divided by 2**exponent so that its entries are near 1, and that exponent.
-
-    Centring survives large offsets, and leaves a constant column exactly 0.
-    """
+def normalised(view: Array, *, center: bool, unitless: bool = False) -> Normalised:
+    """Centring survives large offsets, and leaves a constant column exactly 0."""
     if np.iscomplexobj(view) and not view.imag.any():
         view = view.real
     exponents = _exponents(np.abs(view).max(axis=0))
@@ -69,12 +76,13 @@ def normalised(view: Array, *, center: bool, unitless: bool = False) -> tuple[Ar
         scaled -= scaled.mean(axis=0)
     sizes = np.abs(scaled).max(axis=0)
     if not sizes.any():
-        return scaled, 0
+        return Normalised(scaled, 0, sizes)
     remaining = _exponents(sizes)
     exponent = int((exponents + remaining)[sizes > 0].max())
     shifts = -remaining if unitless else exponents - exponent
-    scaled *= np.ldexp(1.0, np.where(sizes > 0, shifts, 0))
-    return scaled, exponent
+    factors = np.ldexp(np.sign(sizes), np.where(sizes > 0, shifts, 0))
+    scaled *= factors
+    return Normalised(scaled, exponent, factors * (np.finfo(float).eps / 2))
 
 
 def principal(view: Array) -> tuple[Array, Array]:
@@ -85,6 +93,17 @@ def principal(view: Array) -> tuple[Array, Array]:
     left, values, _ = svd(square)
     rank = numerical_rank(values, max(n, dim))
     return left[:, :rank], values[:rank]
+
+
+def above_rounding(data: Normalised) -> tuple[Array, Array]:
+    """`principal` less what the input's rounding made, as between Celsius and Kelvin."""
+    basis, values = principal(data.values)
+    reach = data.spacing * sum(map(math.sqrt, data.values.shape))
+    if not len(values) or values[-1] > reach.max():
+        return basis, values
+    loadings = basis.conj().T @ data.values / values[:, None]
+    kept = values > np.linalg.norm(loadings * reach, axis=1)
+    return basis[:, kept], values[kept]
 
 
 def triangular(tall: Array) -> Array:

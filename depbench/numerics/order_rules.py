@@ -14,8 +14,8 @@ import scipy
 from depbench.numerics import Array
 from depbench.numerics.cca import information
 
-_SAFE_DISTANCE = 1e-7  # Where 1 - k² is less than this, rounding spoils a determinant.
-_MARGIN = 1e-6  # Exceeds the rounding error of a log determinant anywhere else.
+_SHRINK = 1 - 1e-6  # On every k² in the bounds, since rounding spoils a determinant near k = 1.
+_MARGIN = 1e-6  # Exceeds the rounding error of a log determinant that is left.
 
 
 class Rule(Protocol):
@@ -24,8 +24,8 @@ class Rule(Protocol):
     def may_exceed(self, order: int, floors: Array, totals: Array, p: Array, q: int) -> Array:
         """For each p, false only if the rule's answer is certain to be at most ``order``.
 
-        ``floors[i]`` bounds the gains at ranks p[i] and q from below, and ``totals[i]`` their sum
-        from above. All ranks exceed ``order``.
+        ``floors[i]`` bounds the gains at ranks p[i] and q from below. Less the first ``order``
+        floors, ``totals[i]`` bounds the sum of the later gains from above. Ranks exceed ``order``.
         """
 
 
@@ -108,21 +108,22 @@ def search_grid(coherence: Array, rule: Rule, advance: Callable[[], None] = lamb
     size, width = coherence.shape
     ranks = np.arange(1, size + 1)
     floors = np.full((size, min(size, width)), information(np.zeros(1)))
-    bounded = _gains(coherence, size, width)[0] < -math.log(_SAFE_DISTANCE)
+    # What shrinking takes off the gains after the first s is greatest at the largest ranks.
+    most = _gains(coherence, size, width)
+    lost = np.cumsum((most - _shrunk(most))[::-1])[::-1]
     best = Found(0, 1, 1)
     for q in range(1, width + 1):
-        totals = _total_gains(coherence[:, :q]) if bounded else np.full(size, np.inf)
+        totals = _total_shrunk_gains(coherence[:, :q])
         p = 0
         while q > best.order and (start := max(p, best.order)) < size:
-            hopeful = rule.may_exceed(
-                best.order, floors[start:, :q], totals[start:], ranks[start:], q
-            )
+            bounds = floors[start:, :q], totals[start:] + lost[best.order]
+            hopeful = rule.may_exceed(best.order, *bounds, ranks[start:], q)
             if not hopeful.any():
                 break
             p = start + int(hopeful.argmax()) + 1
             gains = _gains(coherence, p, q)
             larger = floors[p - 1 :, : len(gains)]
-            np.maximum(larger, gains, out=larger)
+            np.maximum(larger, _shrunk(gains), out=larger)
             if (order := rule.order(gains, p, q)) > best.order:
                 best = Found(order, p, q)
         advance()
@@ -134,9 +135,13 @@ def _gains(coherence: Array, p: int, q: int) -> Array:
     return information(np.linalg.eigvalsh(block @ block.conj().T)[::-1])
 
 
-def _total_gains(columns: Array) -> Array:
-    """The sum of the gains is -ln det(I - C Cᴴ), here for each leading set of rows of C."""
-    factor = np.linalg.cholesky(np.eye(len(columns)) - columns @ columns.conj().T)
+def _shrunk(gains: Array) -> Array:
+    return information(-_SHRINK * np.expm1(-gains))
+
+
+def _total_shrunk_gains(columns: Array) -> Array:
+    """The sum of the gains is -ln det(I - C Cᴴ), here shrunk and for each leading set of rows."""
+    factor = np.linalg.cholesky(np.eye(len(columns)) - _SHRINK * columns @ columns.conj().T)
     return _MARGIN - 2 * np.cumsum(np.log(factor.diagonal().real))
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import depbench as db
 from depbench.detectors.order.auto import auto
-from depbench.numerics.bayes_factor import _degrees, _without, log_factors
+from depbench.numerics.bayes_factor import _degrees, _take_out, log_factors
 from depbench.numerics.random_matrices import gaussian
 
 TRIALS = 300
@@ -29,6 +29,10 @@ def tall(rng, n, dim_x, dim_y, order):
     x, y = rng.normal(size=(n, dim_x)), rng.normal(size=(n, dim_y))
     y[:, :order] = 0.9 * x[:, :order] + np.sqrt(0.19) * y[:, :order]
     return x @ rng.normal(size=(dim_x, dim_x)), y @ rng.normal(size=(dim_y, dim_y))
+
+
+def first_log_factor(coherence, v, w, samples, beta):
+    return next(log_factors(np.ascontiguousarray(coherence), v[None], w[None], samples, beta))[0]
 
 
 def exact_log_factor(squares, v, w, samples, beta):
@@ -59,7 +63,7 @@ def test_the_saddle_point_is_near_the_power_series(beta, link):
     v, w = np.array([1, 0.8, 0.3]), np.array([0.9, 0.9, 0.5, 0.1])
     squares = np.linalg.svd(np.sqrt(np.outer(v, w)) * coherence[:3]).S ** 2
     # Stirling's formula, on which the saddle point rests, is off by 0.15 at Γ(1/2).
-    assert next(log_factors(coherence, v, w, 20, beta)) == pytest.approx(
+    assert first_log_factor(coherence, v, w, 20, beta) == pytest.approx(
         exact_log_factor(squares, v, w, 20, beta), abs=0.2
     )
 
@@ -69,8 +73,27 @@ def test_the_factor_has_mean_one_on_independent_sets(beta):
     # With so few samples the factor's tail is short, and the standard error is about 0.03.
     bases = np.linalg.qr(gaussian(np.random.default_rng(0), (4000, 5, 3), beta)).Q
     v, w = np.array([1, 0.9, 0.7, 0.4]), np.array([1, 0.9, 0.6])
-    factors = np.exp([next(log_factors(basis, v, w, 5, beta)) for basis in bases])
+    factors = np.exp([first_log_factor(basis, v, w, 5, beta) for basis in bases])
     assert factors.mean() == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("beta", [1, 2])
+def test_later_factors_follow_the_singular_vectors_in_each_reduction(beta):
+    x, y = np.linalg.qr(gaussian(np.random.default_rng(0), (2, 20, 4), beta)).Q
+    coherence = x.conj().T @ y
+    v = np.array([[1, 0.8, 0.3, 0.2], [0.9, 0.5, 0, 0], [1, 0, 0, 0]])
+    w = np.array([[0.7, 0.6, 0.1, 0], [1, 0.9, 0.4, 0.3], [1, 1, 0, 0]])
+    _, second, _ = log_factors(coherence, v, w, 20, beta)
+    assert second[2] == -np.inf
+    for found, a, b in zip(second[:2], v, w, strict=False):
+        a, b = a[a > 0], b[b > 0]
+        left, values, right = np.linalg.svd(np.sqrt(np.outer(a, b)) * coherence[: len(a), : len(b)])
+        _take_out(a, a @ np.abs(left[:, 0]) ** 2)
+        _take_out(b, b @ np.abs(right[0]) ** 2)
+        rest = np.zeros((len(a) - 1, len(b) - 1), coherence.dtype)
+        np.fill_diagonal(rest, values[1:])
+        rest /= np.sqrt(np.outer(a[:-1], b[:-1]))
+        assert found == pytest.approx(first_log_factor(rest, a[:-1], b[:-1], 19, beta), abs=1e-10)
 
 
 @given(st.integers(2, 8), st.integers(0, 2**32))
@@ -78,7 +101,9 @@ def test_taking_out_a_direction_keeps_the_exact_sum_and_interlaces(size, seed):
     rng = np.random.default_rng(seed)
     weights = -np.sort(-rng.random(size))
     direction, *rest = np.linalg.qr(rng.normal(size=(size, size))).Q.T
-    left = _without(weights, weights @ direction**2)
+    changed = weights.copy()
+    _take_out(changed, weights @ direction**2)
+    left = changed[:-1]
     assert left.sum() == pytest.approx((np.square(rest) @ weights).sum())
     assert (weights[1:] <= left + 1e-12).all()
     assert (left <= weights[:-1] + 1e-12).all()
@@ -111,6 +136,39 @@ def test_false_alarms_are_at_most_one_in_twenty(law, n, dim, sources):
         return signal + 0.01 * rng.normal(size=(n, dim))
 
     assert share(0, lambda rng: (view(rng), view(rng))) > at_least(0.95)
+
+
+@pytest.mark.parametrize("chances", [np.ones(40), np.arange(1.0, 41) ** -1.6], ids=["even", "Zipf"])
+def test_false_alarms_between_categories_are_at_most_one_in_twenty(chances):
+    def sample(rng):
+        return rng.multinomial(1, chances / chances.sum(), (2, 30))
+
+    assert share(0, sample) > at_least(0.95)
+
+
+ROW_SIZES = {
+    "student": lambda rng, n: rng.chisquare(3, n) ** -0.5,
+    "two levels": lambda rng, n: rng.choice([1, 1, 3], n),
+    "one glitch": lambda rng, n: np.where(np.arange(n) == rng.integers(n), 1e4, 1),
+}
+
+
+@pytest.mark.parametrize("law", ROW_SIZES)
+@pytest.mark.parametrize(("n", "dim", "beta"), [(30, 40, 1), (200, 4, 1), (40, 6, 2)])
+def test_rows_that_share_only_their_size_are_no_component(law, n, dim, beta):
+    def sample(rng):
+        return ROW_SIZES[law](rng, n)[:, None] * gaussian(rng, (2, n, dim), beta)
+
+    assert share(0, sample, 100) > at_least(0.95, 100)
+
+
+@pytest.mark.parametrize("law", ROW_SIZES)
+def test_a_real_link_is_found_between_rows_that_share_their_size(law):
+    def sample(rng):
+        sizes = ROW_SIZES[law](rng, 200)[:, None]
+        return [sizes * view for view in tall(rng, 200, 5, 4, 1)]
+
+    assert share(0, sample, 50) < 0.1
 
 
 @pytest.mark.parametrize(
@@ -149,6 +207,14 @@ def test_wide_data_in_mixed_units_are_counted(draw):
 def test_a_real_link_between_rare_events_is_kept():
     def sample(rng):
         x, y = rng.binomial(1, 0.03, (2, 300, 3))
+        return x, np.column_stack([x[:, 0], y])
+
+    assert share(0, sample, 20) < 0.1
+
+
+def test_a_real_link_between_few_discrete_rows_is_kept():
+    def sample(rng):
+        x, y = rng.integers(3, size=(2, 20, 2))
         return x, np.column_stack([x[:, 0], y])
 
     assert share(0, sample, 20) < 0.1

@@ -8,6 +8,7 @@ import pytest
 from depbench.core.errors import NotApplicable
 from depbench.core.resolve import resolve_detector
 from depbench.core.scenario import Truth
+from depbench.detectors.order.auto import auto
 from depbench.detectors.order.classical import aic, bartlett, mdl
 from depbench.detectors.order.cv import cv
 from depbench.detectors.order.icca import icca
@@ -73,6 +74,33 @@ def test_plain_cca_ignores_units_and_constant_or_repeated_columns(detector, draw
     x, y = draw(**EASY)
     padded = np.column_stack([np.full(len(x), 0.1), x * np.logspace(-200, 200, 12), *[x] * 5])
     assert_same(detector(padded, y), detector(x, y))
+
+
+@each(PLAIN)
+@pytest.mark.parametrize("offset", [273.15, 1e9])
+def test_plain_cca_ignores_a_column_repeated_with_an_offset(detector, offset, draw):
+    x, y = draw(**EASY)
+    assert_same(detector(np.hstack([x, x / 100 + offset]), y), detector(x, y))
+
+
+@each([pca_cca1, pca_cca2, cv, *PLAIN])
+def test_an_offsets_rounding_adds_no_component(detector):
+    x = np.outer(np.random.default_rng(0).normal(size=50), np.arange(1, 7))
+    assert detector(x + 1e7, x + 1e7).order == 1
+
+
+@each([auto, rp, pca_cca1, cv, icca, bartlett])
+def test_a_row_of_fill_values_that_would_hide_the_rest_is_refused(detector, draw):
+    x, y = draw(**EASY)
+    with pytest.raises(NotApplicable, match="row 7 of y"):
+        detector(x, np.where(np.arange(len(y))[:, None] == 7, 1e20, y), rng=0)
+
+
+@each([auto, bartlett])
+def test_one_fill_value_spoils_only_its_column_where_units_do_not_matter(detector, draw):
+    x, y = draw(**EASY | {"n": 200})
+    x = np.column_stack([x, x[:, 0], np.where(np.arange(200) == 7, 1e20, np.arange(200) % 13)])
+    assert detector(x, y).order == 2
 
 
 @each([rp, pca_cca1, pca_cca2, pca_cca3, icca, *PLAIN, cv, cv.with_params(variant="pca")])

@@ -9,7 +9,7 @@ import scipy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from depbench.numerics import cca, rp_null
+from depbench.numerics import cca, order_rules, rp_null
 from depbench.numerics.divergence import j_divergences, kl_divergence
 from depbench.numerics.eigen import orthonormalise, squared_singular_values
 from depbench.numerics.order_rules import InformationCriterion, SequentialTest, search_grid
@@ -137,9 +137,11 @@ def test_divergence_counts_right_closed_cells(sample, reference):
     rho=st.sampled_from([0.5, 0.9, 1.0]),
     var_noise=st.sampled_from([1e-12, 1e-5, 1, 30]),
     complex=st.booleans(),
+    outlier=st.sampled_from([0, 1e3, 1e5, 1e9]),
 )
-def test_pruned_grid_search_equals_the_exhaustive_one(draw, **settings):
-    data = cca.components(*draw(dim_x=10, independent=3, **settings), center=True)
+def test_pruned_grid_search_equals_the_exhaustive_one(draw, outlier, **settings):
+    x, y = (np.r_[v[1:], v[:1] + outlier] for v in draw(dim_x=10, independent=3, **settings))
+    data = cca.components(x, y, center=True)
     rules = [
         SequentialTest(data.samples, data.beta, 0.005),
         SequentialTest(data.samples, data.beta, 0.3),
@@ -155,3 +157,11 @@ def test_pruned_grid_search_equals_the_exhaustive_one(draw, **settings):
     for rule in rules:
         found = [(rule.order(each, *ranks), *ranks) for ranks, each in gains.items()]
         assert search_grid(data.coherence, rule) == max(found, key=lambda each: each[0])
+
+
+def test_an_outlier_in_both_sets_leaves_the_grid_search_pruned(draw, monkeypatch):
+    x, y = (np.r_[view[1:], view[:1] + 1e9] for view in draw(n=100))
+    data, seen, gains = cca.components(x, y, center=True), [], order_rules._gains
+    monkeypatch.setattr(order_rules, "_gains", lambda *args: seen.append(args) or gains(*args))
+    search_grid(data.coherence[:30, :30], SequentialTest(data.samples))
+    assert len(seen) < 30 * 30 / 5

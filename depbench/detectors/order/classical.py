@@ -8,8 +8,8 @@ from depbench.core.detector import Count
 from depbench.core.errors import NotApplicable
 from depbench.core.parameters import Probability
 from depbench.core.validation import Array
-from depbench.detectors.order.limits import MIN_ROWS, check_size
-from depbench.numerics.cca import Components, components, information
+from depbench.detectors.order.limits import MIN_ROWS, decomposed
+from depbench.numerics.cca import Components, information
 from depbench.numerics.order_rules import InformationCriterion, SequentialTest
 
 
@@ -60,8 +60,7 @@ def _least_loss(data: Components, penalty: float) -> Count:
 
 
 def _unreduced(name: str, x: Array, y: Array, center: bool) -> Components:
-    check_size(name, x, y)
-    data = components(x, y, center=center, unitless=True)
+    data = decomposed(name, x, y, center, unitless=True)
     if data.rank and sum(data.coherence.shape) >= data.samples:
         raise NotApplicable(
             f"x has {x.shape[1]:,} columns and y has {y.shape[1]:,}, but there are only {len(x):,} "

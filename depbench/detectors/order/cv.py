@@ -11,8 +11,8 @@ from depbench.core.errors import NotApplicable
 from depbench.core.parameters import Range
 from depbench.core.progress import Progress
 from depbench.core.validation import Array
-from depbench.detectors.order.limits import MIN_ROWS, MaxRank, check_size, largest_rank
-from depbench.numerics.cca import normalised, numerical_rank, principal, svd, triangular
+from depbench.detectors.order.limits import MIN_ROWS, MaxRank, check_ranks, check_size, largest_rank
+from depbench.numerics.cca import above_rounding, normalised, numerical_rank, svd, triangular
 
 _LEAVE_ONE_OUT_BELOW = 200
 _MAX_WORK = 1e12  # Roughly the multiplications of all folds: several minutes.
@@ -50,11 +50,13 @@ def cv(
         raise NotApplicable(f"cv cannot split {n} rows into {folds} folds. Use at most {n}.")
     scores, exponents = [], []
     for view in x, y:
-        scaled, exponent = normalised(view, center=center)
-        basis, values = principal(scaled)
+        scaled = normalised(view, center=center)
+        basis, values = above_rounding(scaled)
         scores.append(basis * values)  # A rotation, which changes no error and drops null columns.
-        exponents.append(exponent)
-    narrow, wide = sorted(each.shape[1] for each in scores)
+        exponents.append(scaled.exponent)
+    ranks = [each.shape[1] for each in scores]
+    check_ranks("cv", x, y, ranks)
+    narrow, wide = sorted(ranks)
     if not narrow:
         return Count(0)
     size = largest_rank("cv", r_max, n - center, narrow)

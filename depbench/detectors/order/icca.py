@@ -7,8 +7,8 @@ from depbench.core.decorators import detector
 from depbench.core.detector import Count
 from depbench.core.parameters import Natural, Probability
 from depbench.core.validation import Array
-from depbench.detectors.order.limits import MIN_ROWS, check_size
-from depbench.numerics.cca import Spectrum, components
+from depbench.detectors.order.limits import MIN_ROWS, decomposed
+from depbench.numerics.cca import Spectrum
 from depbench.numerics.random_matrices import largest_root, tracy_widom_quantile
 from depbench.numerics.signal_rank import edelman_rank, tracy_widom_rank
 
@@ -33,8 +33,7 @@ def icca(
 
     Asendorf and Nadakuditi (2017), IEEE Transactions on Information Theory 63, 3451-3467.
     """
-    check_size("icca", x, y)
-    data = components(x, y, center=center)
+    data = decomposed("icca", x, y, center)
     if not data.rank:
         return Count(0)
 

@@ -1,14 +1,29 @@
 """What the order detectors can take, and what they say when they cannot."""
 
+from collections.abc import Sequence
 from typing import Annotated
+
+import numpy as np
 
 from depbench.core.errors import NotApplicable
 from depbench.core.parameters import Range
 from depbench.core.validation import Array
+from depbench.numerics.cca import Components, above_rounding, components, normalised
 
 MaxRank = Annotated[int, Range(1)] | None
 MIN_ROWS = 4
 _MAX_SVD_WORK = 2e11  # Rows × columns × the lesser of the two: a few minutes.
+_FAR = 1e10  # Median deviations. Nearer outliers leave the other rows enough digits.
+
+
+def decomposed(
+    name: str, x: Array, y: Array, center: bool, *, unitless: bool = False
+) -> Components:
+    """The components of two sets that are within the limits."""
+    check_size(name, x, y)
+    data = components(x, y, center=center, unitless=unitless)
+    check_ranks(name, x, y, data.coherence.shape)
+    return data
 
 
 def check_size(name: str, x: Array, y: Array) -> None:
@@ -18,6 +33,24 @@ def check_size(name: str, x: Array, y: Array) -> None:
             raise NotApplicable(
                 f"{name} cannot decompose {label}, which is {n:,} × {dim:,}: rows × columns × the "
                 f"lesser of the two may be at most {_MAX_SVD_WORK:.0e}. Use fewer rows or columns."
+            )
+
+
+def check_ranks(name: str, x: Array, y: Array, ranks: Sequence[int]) -> None:
+    """Refuse a set whose numerical rank fell because far outliers rounded the other rows away."""
+    for label, view, rank in zip("xy", (x, y), ranks, strict=True):
+        if rank >= min(len(view) - 1, view.shape[1]):
+            continue
+        deviations = np.abs(view / 4 - np.median(view.real / 4, axis=0))
+        typical = np.median(deviations, axis=0)
+        far = ((deviations / _FAR > typical) & (typical > 0)).any(axis=1)
+        if not far.any() or far.all():
+            continue
+        if len(above_rounding(normalised(view[~far], center=True, unitless=True))[1]) > rank:
+            raise NotApplicable(
+                f"{name} cannot see past row {far.argmax()} of {label} (counting from 0), which "
+                f"lies over {_FAR:.0e} times as far out as most: rounding would wipe out the "
+                "other rows. If it stands for a missing value, drop it."
             )
 
 

@@ -34,7 +34,7 @@ def oracle(
     if not pairs:
         return Count(0)
     first, second = (
-        normalised(view, center=center)[0] @ np.linalg.pinv(mixing)[:pairs].T
+        normalised(view, center=center).values @ np.linalg.pinv(mixing)[:pairs].T
         for view, mixing in ((x, truth.mixing_x), (y, truth.mixing_y))
     )
     products = np.vecdot(first.T, second.T).real

@@ -9,8 +9,8 @@ from depbench.core.detector import Count
 from depbench.core.parameters import Probability
 from depbench.core.progress import Progress
 from depbench.core.validation import Array
-from depbench.detectors.order.limits import MIN_ROWS, MaxRank, check_size, searched_rank
-from depbench.numerics.cca import Components, components
+from depbench.detectors.order.limits import MIN_ROWS, MaxRank, decomposed, searched_rank
+from depbench.numerics.cca import Components
 from depbench.numerics.order_rules import (
     InformationCriterion,
     Rule,
@@ -92,8 +92,7 @@ def _count(
     r_max: int | None,
     center: bool,
 ) -> Count:
-    check_size(name, x, y)
-    data = components(x, y, center=center)
+    data = decomposed(name, x, y, center)
     if not data.rank:
         return Count(0)
     rule, (find, limit) = make_rule(data), _SEARCHES[search]

@@ -11,9 +11,9 @@ from depbench.core.errors import NotApplicable
 from depbench.core.parameters import Range
 from depbench.core.progress import Progress
 from depbench.core.validation import Array
-from depbench.detectors.order.limits import MIN_ROWS, MaxRank, check_size, searched_rank
+from depbench.detectors.order.limits import MIN_ROWS, MaxRank, decomposed, searched_rank
 from depbench.detectors.order.null_tables import null_tables
-from depbench.numerics.cca import Components, components
+from depbench.numerics.cca import Components
 from depbench.numerics.divergence import j_divergences
 from depbench.numerics.eigen import orthonormalise, squared_singular_values
 from depbench.numerics.random_matrices import gaussian
@@ -51,8 +51,7 @@ def rp(
     Lameiro, Hasija, Marrinan and Schreier, "Estimating the number of correlated components based
     on random projections".
     """
-    check_size("rp", x, y)
-    data = components(x, y, center=center)
+    data = decomposed("rp", x, y, center)
     if not data.rank:
         return Count(0)
     if null == "auto":

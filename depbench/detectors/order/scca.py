@@ -35,7 +35,7 @@ def scca(
     """
     check_size("scca", x, y)
     samples = len(x) - center
-    x, y = (normalised(view, center=center)[0] for view in (x, y))
+    x, y = (normalised(view, center=center).values for view in (x, y))
     x, y = x[:, x.any(axis=0)], y[:, y.any(axis=0)]
     columns = min(x.shape[1], y.shape[1])
     if not columns:
