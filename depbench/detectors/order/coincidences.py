@@ -83,10 +83,9 @@ def _holds_in_directions(model: Model) -> bool:
 
 def _is_coarse(view: View, basis: Array) -> bool:
     """Whether rows repeat, as discrete ones do, in groups small enough to coincide."""
-    if np.einsum("ij,ij->i", basis.conj(), basis).real.max() < _COARSE:
-        return False
+    heavy = view.data[np.einsum("ij,ij->i", basis.conj(), basis).real >= _COARSE]
     # Only equal rows give equal sums with these unrelated coefficients.
-    sums = np.sort((view.data * np.cos(np.arange(view.data.shape[1]))).sum(axis=1))
+    sums = np.sort((heavy * np.cos(np.arange(heavy.shape[1]))).sum(axis=1))
     return bool((sums[1:] == sums[:-1]).any())
 
 
