@@ -17,8 +17,7 @@ class Variables:
     """Values of shape (count, n), whose features are held only once somebody needs them."""
 
     def __init__(self, values: Array, settings: Settings) -> None:
-        self.values, self.settings = np.ascontiguousarray(values).view(), settings
-        self.values.flags.writeable = False  # Spares the kernels a second signature.
+        self.values, self.settings = values, settings
         self.width = settings[1] // 2 * 2
 
     @cached_property

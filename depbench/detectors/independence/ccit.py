@@ -2,10 +2,12 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from depbench.core.decorators import detector
 from depbench.core.detector import Pairs
 from depbench.core.parameters import Range
-from depbench.core.validation import Array
+from depbench.core.validation import Array, read_only
 from depbench.numerics.characteristic import settings_for
 from depbench.numerics.coherence import Variables, coherences
 
@@ -15,7 +17,8 @@ Ridge = Annotated[float, Range(1e-20, 1e6)]  # Below this, rounding errors would
 
 
 def _prepare(views: Array, *, n_z: int, alpha: float, ridge: float) -> Variables:
-    return Variables(views[:, :, 0], settings_for(n_z, alpha, ridge))
+    values = read_only(np.ascontiguousarray(views[:, :, 0]))  # One type, so one compilation.
+    return Variables(values, settings_for(n_z, alpha, ridge))
 
 
 @detector(prepare=_prepare, univariate=True)
@@ -34,7 +37,7 @@ def ccit(
     and centred on 0; ``ridge`` is added to both covariance matrices. The defaults see linear and
     quadratic dependence and little else; a larger ``alpha`` sees finer structure.
 
-    From 0 to 1; a constant scores 0. Time is linear in n, and one statistic takes constant memory.
+    From 0 to 1; a constant scores 0. Time is linear in n; one statistic never holds all features.
 
     De Cabrera and Riba, "A novel formulation of independence detection based on the sample
     characteristic function", equation 21. The ridge and the standardising are ours.
