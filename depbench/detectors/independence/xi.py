@@ -30,7 +30,7 @@ def _ordered(views: Array, rng: Generators) -> Ordered:
 
 
 def _normal_pvalue(x: Array, y: Array, statistic: float) -> float:
-    """One-sided, with the variance that allows for ties in y (Chatterjee's Theorem 2.3)."""
+    """One-sided, with the variance that allows for ties in y, as Chatterjee estimates it."""
     line = np.sort(y, axis=None)
     if line[0] == line[-1] or not np.count_nonzero(x != x[0]):
         return 1.0
