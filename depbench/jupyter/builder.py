@@ -103,10 +103,11 @@ class BuilderPanel(Panel):
         return self._live.wait()
 
     def close(self) -> None:
-        if self._live:
-            self._live.close()
-        self._estimates.close()
-        super().close()
+        with self._lock:
+            if self._live:
+                self._live.close()
+            self._estimates.close()
+            super().close()
 
     def _picture(self) -> Chart | None:
         return self._preview.content.chart
@@ -233,7 +234,7 @@ class BuilderPanel(Panel):
             self._cost.value = failed or escape(str(outcome or "Estimating the time…"))
         self._follow()
 
-    def _estimate(self, study: Study) -> str:
+    def _estimate(self, study: Study, _: object) -> str:
         if not (run := study.plan(self._jobs, self._store)).total:
             return "Every sample is in the store."
         return f"{run.total:,} samples to compute, in about {duration(max(run.estimate(), 0.1))}."

@@ -1,18 +1,21 @@
 """Figures of one user's data: a test, an order estimate, and a screen."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 import scipy
-from matplotlib import colormaps
+from matplotlib import colormaps, dates
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import PowerNorm
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from depbench.core.validation import Array
 from depbench.views.chart import LONGEST_LABEL, Chart
-from depbench.views.style import COLOURS, GREY, plain, styled
+from depbench.views.style import COLOURS, DOTS, GREY, plain, styled
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -26,18 +29,20 @@ _MOST_LABELS = 45
 _MOST_ANNOTATED = 12
 
 
-def _panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+def _panels(count: int, width: float, height: float) -> tuple[Chart, list[Axes]]:
     figure = Chart((width, height), layout="constrained")
     return figure, list(figure.subplots(1, count, squeeze=False)[0])
 
 
 @styled()
-def independence_figure(result: "IndependenceResult") -> Figure:
-    """The data, beside where the dependence lies and the null distribution, if those are known."""
+def independence_figure(result: "IndependenceResult", given: pd.DataFrame | None = None) -> Chart:
+    """The data, beside where the dependence lies and the null distribution, if those are known.
+
+    ``given`` holds the plotted x and y before they became numbers, so that dates show as dates.
+    """
     located = result.evidence is not None and result.evidence.density is not None
-    drawers = (
-        [_scatter] + [_relative_density] * located + [_null_distribution] * bool(len(result.null))
-    )
+    drawers: list[Callable[[Axes, IndependenceResult], None]] = [partial(_scatter, given=given)]
+    drawers += [_relative_density] * located + [_null_distribution] * bool(len(result.null))
     figure, panels = _panels(len(drawers), 1 + 3.1 * len(drawers), 3.1)
     verdict = f"{result.detector} = {result.statistic:.3g}, p = {result.pvalue:.3g}"
     figure.suptitle(verdict + (f"\nlikeliest form: {result.finding}" if result.finding else ""))
@@ -47,7 +52,7 @@ def independence_figure(result: "IndependenceResult") -> Figure:
 
 
 @styled()
-def order_figure(result: "OrderResult") -> Figure:
+def order_figure(result: "OrderResult") -> Chart:
     """A panel for each kind of evidence that the detector gave."""
     drawers = {"correlations": _correlations, "votes": _votes, "criterion": _criterion}
     given = {k: v for k in drawers if (v := getattr(result, k)) is not None and len(v)}
@@ -65,7 +70,7 @@ def order_figure(result: "OrderResult") -> Figure:
 
 
 @styled()
-def heat_map(screened: "xr.Dataset") -> Figure:
+def heat_map(screened: "xr.Dataset") -> Chart:
     """The statistics of a screen, with related columns side by side and unscored pairs grey.
 
     A screen of one column against the others is drawn as bars, for its strongest pairs.
@@ -99,7 +104,7 @@ def heat_map(screened: "xr.Dataset") -> Figure:
     note = f"; 1 in {step} of the {count} columns is named" if step > 1 else stars
     for row, column in np.argwhere(np.isfinite(values)) if step == 1 else ():
         value = values[row, column]
-        digits = format(value, ".2g" if high < 0.1 else ".2f" if high < 10 else ".0f")
+        digits = format(value, ".2g" if high < 0.1 else ".2f" if abs(value) < 10 else ".0f")
         if label := digits * (count <= _MOST_ANNOTATED) + "*" * int(found[row, column]):
             ink = "black" if shade(value) > 0.55 else "white"
             axes.text(column, row, label, ha="center", va="center", color=ink, fontsize=8)
@@ -107,19 +112,33 @@ def heat_map(screened: "xr.Dataset") -> Figure:
     return figure
 
 
-def _scatter(axes: Axes, result: "IndependenceResult") -> None:
+def _scatter(axes: Axes, result: "IndependenceResult", given: pd.DataFrame | None) -> None:
     rows = np.arange(result.n)
     if result.n > _MOST_POINTS:
         rows = np.random.default_rng(0).choice(result.n, _MOST_POINTS, replace=False)
     size = np.clip(2000 / len(rows), 3, 22)
     x, y = result.x[rows, 0].real, result.y[rows, 0].real
-    axes.scatter(x, y, s=size, color=_DATA, alpha=0.6, linewidths=0)
+    if given is not None:
+        x = _dated(axes.xaxis, given.iloc[rows, 0], x)
+        y = _dated(axes.yaxis, given.iloc[rows, 1], y)
+    axes.scatter(x, y, s=size, color=DOTS, alpha=0.6, linewidths=0)
     labels = axes.xaxis.set_label_text, axes.yaxis.set_label_text
     for label, name, view in zip(labels, _short(result.names), (result.x, result.y), strict=True):
         column = f" (column 1 of {view.shape[1]})" if view.shape[1] > 1 else ""
         label(name + column + ", real part" * np.iscomplexobj(view))
     shown = f"{len(rows):,} of " if len(rows) < result.n else ""
     axes.set_title(f"{shown}{result.n:,} rows")
+
+
+def _dated(axis: Axis, column: pd.Series, numbers: Array) -> Array:
+    """Where a column's values lie along an axis, which is made a calendar if they are dates."""
+    if pd.api.types.infer_dtype(column) not in ("datetime64", "datetime", "date"):
+        return numbers
+    axis.set_major_locator(locator := dates.AutoDateLocator(minticks=2, maxticks=6))
+    axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    # A column of objects may mix time zones; any other keeps the clock of its own.
+    times = pd.to_datetime(column, utc=column.dtype == object).dt.tz_localize(None)
+    return dates.date2num(times.to_numpy())
 
 
 def _relative_density(axes: Axes, result: "IndependenceResult") -> None:
@@ -168,7 +187,7 @@ def _criterion(axes: Axes, values: Array, result: "OrderResult") -> None:
     axes.legend()
 
 
-def _strongest(screened: "xr.Dataset") -> Figure:
+def _strongest(screened: "xr.Dataset") -> Chart:
     scored = screened.isel(b=0).dropna("a", subset=["statistic"])
     best = scored.sortby(-scored.statistic).isel(a=slice(_MOST_LABELS))
     count = best.sizes["a"]

@@ -13,9 +13,8 @@ from depbench.results.results import Results
 from depbench.views.chart import Chart, Size
 from depbench.views.scales import log_scale, round_ticks
 from depbench.views.selection import Point, Selection, default_point, describe_point
-from depbench.views.style import COLOURS, GREY, number, styled
+from depbench.views.style import COLOURS, DOTS, GREY, number, styled
 
-DOTS = "#2b8cca"  # Small dots need a lighter blue than lines to show on black.
 _MOST_COLUMNS = 3
 _MOST_POINTS = 5000
 _MOST_VECTOR_POINTS = 1000

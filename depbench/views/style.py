@@ -13,6 +13,7 @@ import matplotlib.style
 INK = "#1f2328"
 """Text, axes and oracles. On a page it becomes the page's own text colour."""
 GREY = "#8c929a"
+DOTS = "#2b8cca"  # Small dots need a lighter blue than lines to show on black.
 FONT_SIZE = 9.0
 # Okabe and Ito's six middle tones, then three more that also show on white and on black.
 COLOURS = (

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import socket
 import subprocess
@@ -54,7 +55,9 @@ class Notebook:
 
     def shown(self, cell, selector):
         """Wait for part of a cell's output. A traceback fails at once, with its text."""
-        failure = cell.locator('[data-mime-type="application/vnd.jupyter.stderr"]')
+        # A slow or cold machine also writes notices there, such as that it is compiling.
+        printed = cell.locator('[data-mime-type="application/vnd.jupyter.stderr"]')
+        failure = printed.filter(has_text=re.compile("Traceback|UsageError"))
         cell.locator(selector).or_(failure).first.wait_for()
         assert not failure.count(), failure.first.inner_text()
         return cell.locator(selector)
@@ -65,12 +68,15 @@ class Notebook:
             assert time.monotonic() < deadline, "the condition never held"
             self.page.wait_for_timeout(100)
 
-    def outputs(self, cell):
-        """What saving the notebook would keep of a cell's outputs."""
-        return cell.evaluate(
+    def pictures(self, cell):
+        """Those that saving the notebook would keep of a cell."""
+        outputs = cell.evaluate(
             """cell => jupyterapp.shell.currentWidget.content
                 .widgets[cell.dataset.windowedListIndex].model.outputs.toJSON()"""
         )
+        return [
+            each["data"]["image/png"] for each in outputs if "image/png" in each.get("data", ())
+        ]
 
 
 @contextmanager

@@ -52,15 +52,15 @@ def test_controls_redraw_and_a_click_shows_a_sample_that_downloads(notebook):
 def test_a_live_run_fills_in_and_stops_and_its_picture_is_saved(notebook):
     cell = notebook.run(SLOW.format(name="slow"))
     chart = notebook.shown(cell, CHART)
-    (before,) = notebook.outputs(cell)
+    (before,) = notebook.pictures(cell)
     notebook.shown(cell, "circle[data-click]")
     expect(chart).not_to_have_attribute("aria-label", chart.get_attribute("aria-label"))
     expect(notebook.run("print(6 * 7)")).to_contain_text("42")  # The kernel is free meanwhile.
     press(cell, "Stop")
     expect(cell).to_contain_text(re.compile(r"Stopped after [1-9]"))
     expect(chart).to_contain_text("of 200,000 trials so far")
-    notebook.wait_for(lambda: notebook.outputs(cell) != [before])
-    assert notebook.outputs(cell)[0]["data"]["image/png"] != before["data"]["image/png"]
+    notebook.wait_for(lambda: notebook.pictures(cell) != [before])
+    assert len(notebook.pictures(cell)) == 1
 
 
 def test_curves_grow_while_a_cell_waits_and_an_interrupt_keeps_them(notebook):
@@ -101,6 +101,17 @@ def test_the_builder_previews_copies_and_runs(notebook):
     assert "detectors=['pearson', 'spearman'], scenarios=['fading[n=30]']" in copied
     press(cell, "Run")
     expect(cell).to_contain_text("Computed 200 samples")
+
+
+def test_the_stop_button_ends_a_screen(notebook):
+    cell = notebook.run(
+        "import time\ndef sleepy(x, y): return time.sleep(0.1) or 0.0\n"
+        "db.explore([[*range(k, k + 200)] for k in range(20)], sleepy)"  # 19,900 pairs.
+    )
+    notebook.shown(cell, "text=Screening with sleepy")
+    press(cell, "Stop")
+    expect(cell).to_contain_text("Stopped.")
+    expect(cell.get_by_role("button", name="Screen again")).to_be_visible()
 
 
 def test_a_click_on_a_pair_shows_its_plot_and_verdicts(notebook):

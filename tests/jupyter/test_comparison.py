@@ -104,6 +104,13 @@ def test_every_view_downloads_in_three_formats(results, view):
     assert not table.map(lambda cell: cell.startswith("=")).any(axis=None)
 
 
+def test_the_frontiers_legend_names_every_detector(results):
+    labels = [f"copy{each}" for each in range(18)]
+    dataset = results["fading"].isel(detector=[0] * 18).assign_coords(detector=labels)
+    chart = db.Results({"s": dataset}, results.provenance).panel("leaderboard").figure
+    assert {each.get_text() for each in chart.texts} >= set(labels)
+
+
 def test_failures_are_counted_and_listed_with_the_skips(results, html_of):
     # 8 grid points have n = 20, each with 40 trials of two hypotheses.
     assert count_failures(results) == len(results.failures()) == 640

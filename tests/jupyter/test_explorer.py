@@ -1,8 +1,16 @@
+import io
+import threading
+from concurrent.futures import CancelledError
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.dates import num2date
 
 import depbench as db
+from depbench.core.resolve import resolve_detector
+from depbench.jupyter.background import stoppable
 
 
 @pytest.fixture
@@ -43,6 +51,54 @@ def test_one_detectors_error_leaves_the_other_verdicts(frame, html_of):
     panel = db.explore(frame, "pearson", detectors=[broken], rng=0).choose("y", "other")
     assert panel.verdicts()["pvalue"].notna().tolist() == [True, False]
     assert "no luck" in html_of(panel)
+
+
+@pytest.mark.parametrize("action", ["stop", "close"])
+def test_a_screen_that_is_no_longer_wanted_ends_within_one_call(frame, html_of, action):
+    began, resume, calls = threading.Event(), threading.Event(), []
+
+    def held(x, y):
+        calls.append(began.set())
+        resume.wait()
+        return 1.0
+
+    panel = db.explore(frame, held, detectors=[])
+    assert began.wait(120)
+    (future,) = panel._screens._futures.values()
+    getattr(panel, action)()
+    resume.set()
+    assert future.exception()
+    assert len(calls) == 1
+    with pytest.raises(db.InputError, match="stopped"):
+        panel.wait()
+    if action == "stop":
+        assert "Stopped." in html_of(panel)
+        panel._stopper.click()
+        assert panel.wait().pairs == 3
+
+
+def test_a_stoppable_detector_stops_in_its_shortcut_too():
+    quick = replace(resolve_detector("pearson"), shortcut=lambda *_: lambda count, rng: [0] * count)
+    draw = stoppable(quick, stop := threading.Event()).shortcut(None, None, 0, 0)
+    assert draw(2, None) == [0, 0]
+    stop.set()
+    with pytest.raises(CancelledError):
+        draw(2, None)
+
+
+@pytest.mark.parametrize("kind", ["naive", "zoned", "objects"])
+def test_dates_are_drawn_and_downloaded_as_dates(kind):
+    days = pd.date_range("2020-01-01", periods=30, tz="Asia/Tokyo" if kind == "zoned" else None)
+    table = {"day": days.date if kind == "objects" else days, "y": [np.nan, *range(29)]}
+    panel = db.explore(pd.DataFrame(table, index=range(30, 0, -1)), "pearson", detectors=[])
+    panel.choose("day", "y").wait()
+    axes = panel._scatter.content.chart.axes[0]
+    assert [each.date() for each in num2date(axes.collections[0].get_offsets()[:, 0])] == [
+        *days.date[1:]
+    ]
+    assert "Jan" in panel._scatter.html
+    saved = pd.read_csv(io.BytesIO(panel._scatter.file("csv")[1]))
+    assert (saved["day"][0][:10], saved["y"][0], len(saved)) == ("2020-01-02", 0, 29)
 
 
 def test_a_screen_that_fails_says_why(frame, html_of):

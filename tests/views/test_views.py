@@ -87,6 +87,14 @@ def test_an_axis_may_be_called_power(studied):
     assert table["score"].tolist() == studied.plot("roc", snr=2).table["score"].tolist()
 
 
+def test_a_screens_small_statistics_keep_their_digits_beside_a_large_one():
+    table = np.random.default_rng(0).normal(size=(20, 3))
+    screened = db.screen(table, "pearson", n_resamples=0)
+    screened["statistic"].values[:] = [[np.nan, 126, 0.36], [126, np.nan, 2.5], [0.36, 2.5, np.nan]]
+    cells = db.heat_map(screened).axes[0].texts
+    assert {each.get_text() for each in cells} == {"126", "0.36", "2.50"}
+
+
 def test_the_difference_is_a_minus_b_and_zero_between_copies(studied):
     scores = studied.scores("fading")["score"].sel(model=2).sortby("snr")
     chart = studied.plot("difference", a="genie", b="pearson", model=2)

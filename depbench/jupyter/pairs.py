@@ -1,0 +1,92 @@
+"""The views of a user's table: its screen, its strongest pairs, and the tests of one pair."""
+
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from depbench.inference.columns import Columns
+from depbench.inference.defaults import LEVEL
+from depbench.inference.independence import IndependenceResult
+from depbench.jupyter import markup
+from depbench.jupyter.widgets import Content
+from depbench.views.chart import LONGEST_LABEL, Target
+from depbench.views.inference import heat_map, independence_figure
+from depbench.views.style import plain
+
+Verdict = IndependenceResult | Exception | None
+"""None while it is awaited."""
+_MOST_PAIRS = 200
+
+
+def place(columns: Columns, a: Hashable, b: Hashable) -> dict[str, int]:
+    """What a click on a pair sends."""
+    return {"x": columns.position(a), "y": columns.position(b)}
+
+
+def clickable_map(columns: Columns, screened: xr.Dataset, pairs: pd.DataFrame) -> Content:
+    chart = heat_map(screened)
+    chart.table, chart.description = pairs, f"Screen with {screened.detector}"
+    axes, single = chart.axes[0], screened.sizes["b"] == 1
+    short = {plain(name, LONGEST_LABEL): name for name in columns.names}
+    labels = [each.get_text() for each in axes.get_yticklabels()]
+    # A map of many columns names only some, and its cells are too small to aim at.
+    if len(short) == len(columns.names) and (single or len(labels) == len(short)):
+        rows = [short[each] for each in labels]
+        cells = screened.sel(a=rows, b=screened["b"] if single else rows)
+        values, qvalues, bounded = (cells[k].values for k in ("statistic", "qvalue", "upper_bound"))
+        for row, column in np.argwhere(np.isfinite(values)):
+            a, b, value = rows[row], cells["b"].values[column], values[row, column]
+            q = f"q {'≤' if bounded[row, column] else '='} {qvalues[row, column]:.2g}"
+            tip = f"{a}\n{b}\nstatistic {value:.3g}, {q}"
+            x, width = (value / 2, abs(value)) if single else (column, 1)
+            chart.targets.append(Target(axes, x, row, tip, place(columns, a, b), None, (width, 1)))
+    return Content(chart)
+
+
+def ranking(columns: Columns, pairs: pd.DataFrame, chosen: set[int]) -> Content:
+    if not len(shown := pairs.head(_MOST_PAIRS)):
+        return Content()
+    rows = []
+    for pair in shown.itertuples():
+        bound = "≤ " * pair.upper_bound
+        scores = f"{pair.statistic:.3g}", f"{bound}{pair.qvalue:.2g}"
+        scores = ("", "") if np.isnan(pair.statistic) else scores
+        rows.append((plain(pair.a, 40), plain(pair.b, 40), *scores, f"{pair.n:,}"))
+    clicks = [place(columns, a, b) for a, b in zip(shown["a"], shown["b"], strict=True)]
+    selected = next((k for k, each in enumerate(clicks) if {*each.values()} == chosen), None)
+    caption = f"The {len(shown)} strongest of " * (len(pairs) > len(shown))
+    caption += f"{len(pairs):,} pairs"
+    header = ("x", "y", "Statistic", "q", "Rows")
+    html = markup.table(header, rows, caption=caption, clicks=clicks, selected=selected)
+    left_out = plain(", ".join(columns.left_out), 300)
+    note = f"Click a pair.{left_out and ' Left out as text: '}{left_out}"
+    return Content(html=html + markup.note(note))
+
+
+def verdict_table(verdicts: Mapping[str, Verdict], shown: str | None) -> Content:
+    html = markup.table(
+        ("Detector", "Statistic", "p", f"Verdict at {LEVEL:g}"),
+        [(label, *_cells(each)) for label, each in verdicts.items()],
+        clicks=[{"judge": label} for label in verdicts],
+        selected=list(verdicts).index(shown) if shown else None,
+    )
+    caution = "Each p stands alone: it does not allow for the choice of pair or detector."
+    return Content(html=html + markup.note(f"Click a detector for its permutations. {caution}"))
+
+
+def scatter(result: IndependenceResult, rows: pd.DataFrame) -> Content:
+    """``rows`` are those that were tested, as the user gave them."""
+    chart = independence_figure(result, rows)
+    chart.table, chart.description = rows, " against ".join(reversed(result.names))
+    return Content(chart)
+
+
+def _cells(outcome: Verdict) -> tuple[str, str, str]:
+    if not isinstance(outcome, IndependenceResult):
+        return "", "", str(outcome or "testing…")
+    verdict = "dependent" if outcome.pvalue <= LEVEL else "not shown"
+    if outcome.finding:
+        verdict += f": {outcome.finding}"
+    return f"{outcome.statistic:.3g}", f"{outcome.pvalue:.3g}", verdict
