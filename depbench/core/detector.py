@@ -67,6 +67,8 @@ class Finding:
     """The joint density over the product of the marginals, on a grid of x's and y's quantiles."""
     edges: tuple[Array, Array] | None = None
     """The quantiles, from 0 to 1, that bound the grid's cells."""
+    axes: tuple[str, str] | None = None
+    """What the grid's two axes are quantiles of, if not x and y themselves."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

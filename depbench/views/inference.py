@@ -1,5 +1,6 @@
 """Figures of one user's data: a test, an order estimate, and a screen."""
 
+import textwrap
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -148,6 +149,8 @@ def _relative_density(axes: Axes, result: "IndependenceResult") -> None:
     mesh = axes.pcolormesh(*seen.edges, seen.density.T, cmap="RdBu_r", rasterized=True, **limits)
     axes.figure.colorbar(mesh, extend="max").set_label("rows, over those expected")
     x, y = _short([f"quantile of {name}" for name in result.names])
+    if seen.axes:
+        x, y = (textwrap.fill(f"quantile of {each}", 32) for each in seen.axes)
     axes.set(xlabel=x, ylabel=y, title="Where it lies")
     axes.grid(False)
 

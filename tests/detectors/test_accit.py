@@ -7,7 +7,8 @@ from scipy import special, stats
 import depbench as db
 from depbench.core.detector import Pairs
 from depbench.detectors.independence.accit import accit
-from depbench.numerics.adaptive.evidence import prior
+from depbench.numerics.adaptive.blocks import LEADING, PEAK, prior
+from depbench.numerics.adaptive.features import RANKS
 
 
 def slow_features(values):
@@ -18,40 +19,67 @@ def slow_features(values):
     share = (stats.rankdata(level) - 0.5) / n
     low, high = np.sort(values)[[n // 10, n - 1 - n // 10]]
     low, high = (low, high) if low < high else (values.min(), values.max())
-    clipped = np.clip((values - low) / (high - low), -1, 2)
+    clipped = np.clip((values - low) / (high - low) - 0.5, -1.5, 1.5)
     means = (np.bincount(level, clipped) / np.bincount(level))[level]
 
     def polynomials(nodes, degrees):
         nodes, roots = nodes[np.unique(level, return_index=True)[1]], np.sqrt(np.bincount(level))
         basis = roots[:, None]
         for _ in range(min(degrees, len(np.unique(nodes)) - 1)):
-            basis = np.linalg.qr(np.column_stack([basis, nodes * basis[:, -1]]))[0]
+            grown, sizes = np.linalg.qr(np.column_stack([basis, nodes * basis[:, -1]]))
+            if abs(sizes[-1, -1]) > 1e-6 * np.linalg.norm(basis[:, -1]):
+                basis = grown
         rows = (basis[:, 1:] / roots[:, None])[level]
         return np.pad(rows, [(0, 0), (0, degrees - rows.shape[1])])
 
-    score = share**0.14 - (1 - share) ** 0.14
-    families = (means, 2), (score, 1), (np.cos(np.pi * share), 32)
-    return np.hstack([polynomials(*each) for each in families])
+    def orthonormal(*functions):
+        basis = np.ones((n, 1)) / np.sqrt(n)
+        for each in functions:
+            rest = each - basis @ np.linalg.lstsq(basis, each)[0]
+            alive = np.linalg.norm(rest) > 1e-6 * np.sqrt(n)
+            basis = np.column_stack([basis, rest / np.linalg.norm(rest) if alive else 0 * rest])
+        return basis[:, 1:]
+
+    offset = means - np.median(means)
+    bell = np.exp(-1.5 * offset**2)
+    gaps = np.diff(np.unique(means))
+    fastest = 0.500001 / gaps[gaps > 1e-6].min() if level.max() >= 7 else 0
+    angles = [2 * np.pi * each * means * (each <= fastest) for each in np.arange(2, 41) * 0.4]
+    return np.hstack(
+        [
+            polynomials(share**0.14 - (1 - share) ** 0.14, 1),
+            orthonormal(offset * bell, bell),
+            polynomials(means, 3),
+            polynomials(np.sin(np.pi * np.clip(0.8 * means, -0.5, 0.5)), 8),
+            *(orthonormal(np.cos(each), np.sin(each)) for each in angles),
+            polynomials(np.cos(np.pi * share), 32),
+        ]
+    )
 
 
 def slow_accit(x, y):
     n, first, second, logs = len(x), slow_features(x), slow_features(y), [0]
     for block in prior(n).blocks:
-        a, b = (f[:, k][:, f[:, k].any(0)] for f, k in ((first, block.x), (second, block.y)))
-        fewer, more = sorted((a.shape[1], b.shape[1]))
+        matrix = first[:, block.x].T @ second[:, block.y]
+        shape = [f[:, k].any(0).sum() for f, k in ((first, block.x), (second, block.y))]
+        (fewer, more), explained = sorted(shape), np.square(matrix).sum()
+        if fewer and block.kind == PEAK:
+            fewer, more, explained = 1, 2, np.square(matrix).reshape(-1, 2).sum(1).max()
+        if fewer and block.kind == LEADING:
+            explained = min(np.linalg.norm(np.linalg.svdvals(matrix), 8) ** 2, 1)
+            fewer, more = 1, min(1.5 * sum(shape) - 1, n - 2)
         if fewer and more < n - 1:
             entries = fewer * more
             g = (4 + 2.5 * np.sqrt(2 * entries / max(1 - more / (n - 1), 0.05))) / entries
-            unexplained = 1 - np.square(a.T @ b).sum() / fewer
             # Liang et al.'s form of Zellner's Bayes factor, once for each response.
-            log = (n - 1 - more) * np.log1p(g) - (n - 1) * np.log1p(g * unexplained)
+            log = (n - 1 - more) * np.log1p(g) - (n - 1) * np.log1p(g * (1 - explained / fewer))
             logs.append(np.log(block.weight) + fewer * log / 2)
     for values, features in ((x, second), (y, first)):
-        cosine = np.sqrt(n) * features[:, 3]
+        cosine = np.sqrt(n) * features[:, RANKS]
         sums = [cosine[values == v].sum() / np.sqrt(np.sum(values == v)) for v in np.unique(values)]
         if len(sums) >= 8:
             z = np.dot(sums[1:], sums[:-1]) / np.sqrt(len(sums) - 1)
-            logs.append(np.log(0.015) + stats.norm.logpdf(z, 3) - stats.norm.logpdf(z))
+            logs.append(np.log(0.005) + stats.norm.logpdf(z, 3) - stats.norm.logpdf(z))
     return special.logsumexp(logs)
 
 
@@ -108,7 +136,8 @@ def test_random_tables_have_the_law_of_permutations(kind):
         (lambda x: -x, "y falls"),
         (lambda x: 1e6 * x**3, "y rises with x"),
         (lambda x: 2 * x**2, "y bends with x"),
-        (lambda x: np.cos(7 * np.pi * x), "y rises and falls with x (resolution 16 × 1)"),
+        (lambda x: np.cos(7 * np.pi * x), "falls with x (resolution: about 5.6 cycles"),  # 7 × 80%
+        (lambda x: np.sign(x - 0.5) * np.exp(-9 * x**2) - np.sin(5 * x**3), "y rises and falls"),
         (lambda x: 3 * np.sin(50 * np.pi * x), "y is alike at neighbouring values of x"),
     ],
 )
@@ -133,6 +162,32 @@ def test_accit_names_the_columns_of_vectors():
     y[:, 2] += 2 * np.cos(5 * x[:, 1])
     finding = db.independence_test(x, y, "accit", n_resamples=19).finding
     assert finding.startswith("column 3 of y rises and falls with column 2 of x")
+
+
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [
+        (lambda x: x[:, 1] * x[:, 3], "y follows the product of columns 2 and 4 of x"),
+        (lambda x: np.sum(x**2, axis=1) / 3, "y follows the distance of x from its centre"),
+        (lambda x: np.sum(x, axis=1) / 3, "trend"),
+    ],
+)
+def test_accit_names_and_pictures_what_columns_do_together(shape, words):
+    rng = np.random.default_rng(0)
+    x = np.column_stack([np.ones(300), rng.normal(size=(300, 11))])  # A constant is counted too.
+    result = db.independence_test(x, shape(x) + rng.normal(size=300), "accit", n_resamples=19)
+    assert words in result.finding
+    corners = result.evidence.density[[0, -1]][:, [0, -1]]
+    assert np.trace(corners) > 2 > np.trace(corners[::-1])  # Both rise together.
+    assert result.evidence.axes[0] in result.plot().axes[1].get_xlabel().replace("\n", " ")
+
+
+def test_of_waves_that_evenly_spaced_values_confuse_the_slowest_is_named():
+    months = np.arange(480) % 12
+    y = np.sin(2 * np.pi * months / 3) + np.random.default_rng(0).normal(size=480)
+    # The middle 80% spans 9 months, which is 3 cycles; waves are 0.4 cycles apart.
+    finding = db.independence_test(months, y, "accit", n_resamples=19).finding
+    assert "about 2.8 cycles" in finding or "about 3.2 cycles" in finding
 
 
 def test_a_constant_or_duplicated_column_does_no_harm():

@@ -1,81 +1,17 @@
 """The evidence of dependence in the correlations between two columns' features."""
 
 import math
-from functools import lru_cache
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from depbench.numerics import Array
-from depbench.numerics.adaptive.features import FEATURES, LEVELS, RANKS, SCORE, VALUES, Features
+from depbench.numerics.adaptive.blocks import LEADING, PEAK, RESPONSES, prior
+from depbench.numerics.adaptive.features import FEWEST_LEVELS, LEVELS, RANKS, Features
 from depbench.numerics.jit import kernel
 
-
-class Block(NamedTuple):
-    """The hypothesis that these features of x are correlated with those of y."""
-
-    x: range
-    y: range
-    weight: float
-    description: str
-
-
-_BEND = "{y} bends with {x}, or the spread of {x} follows {y}"
-_SPREAD = "their spreads are linked, as in a ring or a cross"
-_SQUARES = {3: 0.015, 4: 0.015, 6: 0.025, 8: 0.05, 12: 0.03, 16: 0.01, 24: 0.004, 32: 0.002}
-_NEIGHBOUR_WEIGHT, _NEIGHBOUR_SHIFT, _FEWEST_GROUPS = 0.015, 3.0, 8
-_RUN = 12  # Permutations of one pair that share their matrix products.
-_COARSE = 16  # Small samples need no correlation between two features beyond these.
-
-
-@lru_cache(maxsize=1024)
-def prior(n: int) -> "Prior":
-    """The blocks for n rows. Their weights were fitted to simulated shapes, and rounded."""
-
-    def degree(family: int, k: int) -> range:
-        return range(family + k - 1, family + k)
-
-    def cosines(k: int) -> range:
-        return range(RANKS, RANKS + k)
-
-    blocks = [
-        Block(degree(SCORE, 1), degree(SCORE, 1), 0.17, "{y} {way} with {x}"),
-        Block(degree(RANKS, 1), degree(RANKS, 1), 0.03, "{y} {way} with {x}"),
-        Block(degree(VALUES, 1), degree(VALUES, 1), 0.11, "{y} {way} in proportion to {x}"),
-        Block(degree(VALUES, 2), degree(VALUES, 1), 0.07, _BEND),
-        Block(degree(RANKS, 2), degree(RANKS, 1), 0.01, _BEND),
-        Block(degree(VALUES, 2), degree(VALUES, 2), 0.12, _SPREAD),
-        Block(degree(RANKS, 2), degree(RANKS, 2), 0.025, _SPREAD),
-    ]
-    for k in (4, 8, 12, 16, 24, 32):
-        blocks.append(Block(cosines(k), cosines(1), 0.017, "{y} rises and falls with {x}"))
-    for k in (8, 16, 32):
-        blocks.append(
-            Block(cosines(k), cosines(2), 0.006, "the spread or level of {y} varies with {x}")
-        )
-    for k, weight in _SQUARES.items():
-        if k <= 12 or k * k <= n:
-            blocks.append(Block(cosines(k), cosines(k), weight, "a pattern in the plane"))
-    blocks = with_mirrors(blocks)
-    bounds = np.array([(each.x.start, each.x.stop, each.y.start, each.y.stop) for each in blocks])
-    return Prior(blocks, bounds, np.log([each.weight for each in blocks]))
-
-
-class Prior(NamedTuple):
-    blocks: list[Block]
-    bounds: Array
-    log_weights: Array
-
-
-def with_mirrors(blocks: list[Any]) -> list[Any]:
-    """Add each lopsided block with x and y exchanged, and make the weights sum to 1."""
-    mirrors = [
-        each._replace(x=each.y, y=each.x, description=each.description.format(x="{y}", y="{x}"))
-        for each in blocks
-        if each.x != each.y
-    ]
-    total = sum(each.weight for each in blocks + mirrors)
-    return [each._replace(weight=each.weight / total) for each in blocks + mirrors]
+_NEIGHBOUR_WEIGHT, _NEIGHBOUR_SHIFT = 0.005, 3.0
+_LEADING_SIZE = 5  # The side of the largest block of that kind.
+_RUN = 16  # Permutations of one pair that share their matrix products.
 
 
 def evidence(x: Features, y: Features, left: Array, right: Array, orders: Array) -> Array:
@@ -90,10 +26,10 @@ def terms(x: Features, y: Features, left: int, right: int, table: Array) -> tupl
     """
     n, (rows, columns) = x.levels.shape[1], table.shape
     matrix = x.bases[left, :rows].T @ table @ y.bases[right, :columns] / n
-    _, bounds, log_weights = prior(n)
+    _, bounds, log_weights, _ = prior(n)
     laws, found = np.empty((len(bounds), 3)), np.empty(len(bounds))
     _fill_laws(x.alive[left], y.alive[right], n, bounds, log_weights, laws)
-    _fill_terms(matrix, bounds, laws, found)
+    _fill_terms(matrix, bounds, laws, np.empty((_LEADING_SIZE, _LEADING_SIZE)), found)
     return matrix, found
 
 
@@ -170,7 +106,7 @@ def _serial_term(sums: Array, scales: Array) -> float:
     for group in range(len(sums) - 1):
         total += sums[group] * scales[group] * sums[group + 1] * scales[group + 1]
         neighbours += scales[group + 1] > 0
-    if neighbours + 1 < _FEWEST_GROUPS:
+    if neighbours + 1 < FEWEST_LEVELS:
         return -np.inf
     z = total / math.sqrt(neighbours)
     return math.log(_NEIGHBOUR_WEIGHT) + _NEIGHBOUR_SHIFT * (z - _NEIGHBOUR_SHIFT / 2)
@@ -183,20 +119,62 @@ def _fill_laws(
     for b in range(len(bounds)):
         first = float(x_alive[bounds[b, 1]] - x_alive[bounds[b, 0]])
         second = float(y_alive[bounds[b, 3]] - y_alive[bounds[b, 2]])
+        if first and second and bounds[b, 4] == PEAK:
+            first, second = 2.0, 1.0
+        elif first and second and bounds[b, 4] == LEADING:
+            # Two directions are fitted. The factor allows for their choice among many.
+            first, second = min(1.5 * (first + second) - 1, n - 2), 1.0
         laws[b, 0], laws[b, 1], offset = law(first, second, n)
         laws[b, 2] = offset + log_weights[b]
 
 
 @kernel
-def _fill_terms(matrix: Array, bounds: Array, laws: Array, out: Array) -> None:
+def _fill_terms(matrix: Array, bounds: Array, laws: Array, gram: Array, out: Array) -> None:
+    """``gram`` is room for `_leading`."""
     for b in range(len(bounds)):
-        squares = 0.0
-        for i in range(np.uint64(bounds[b, 0]), np.uint64(bounds[b, 1])):
-            row = 0.0
-            for j in range(np.uint64(bounds[b, 2]), np.uint64(bounds[b, 3])):
-                row += matrix[i, j] * matrix[i, j]
-            squares += row
-        out[b] = log_bayes_factor(squares, laws[b, 0], laws[b, 1], laws[b, 2])
+        top, bottom, left, right = bounds[b, 0], bounds[b, 1], bounds[b, 2], bounds[b, 3]
+        if bounds[b, 4] == LEADING:
+            out[b] = _leading(matrix, top, bottom, left, right, gram)
+        elif bounds[b, 4] == PEAK:
+            out[b] = _peak(matrix, top, bottom, left, right)
+        else:
+            squares = 0.0
+            for i in range(top, bottom):
+                for j in range(left, right):
+                    squares += matrix[i, j] * matrix[i, j]
+            out[b] = squares
+    for b in range(len(bounds)):
+        out[b] = log_bayes_factor(out[b], laws[b, 0], laws[b, 1], laws[b, 2])
+
+
+@kernel
+def _peak(matrix: Array, top: int, bottom: int, left: int, right: int) -> float:
+    """The largest sum of squares of a cosine and its sine, in one row or one column."""
+    one, two, peak = np.uint64(1), np.uint64(2), 0.0
+    for i in range(top, bottom - one, two):
+        peak = max(peak, matrix[i, left] ** 2 + matrix[i + one, left] ** 2)
+    for j in range(left, right - one, two):
+        peak = max(peak, matrix[top, j] ** 2 + matrix[top, j + one] ** 2)
+    return peak
+
+
+@kernel
+def _leading(matrix: Array, top: int, bottom: int, left: int, right: int, gram: Array) -> float:
+    """Nearly the largest squared singular value: the fourth root of the trace of (M M')^4."""
+    size, trace = np.int64(bottom - top), 0.0
+    for i in range(size):
+        for j in range(i + 1):
+            total = 0.0
+            for k in range(left, right):
+                total += matrix[top + np.uint64(i), k] * matrix[top + np.uint64(j), k]
+            gram[i, j] = gram[j, i] = total
+    for i in range(size):
+        for j in range(i + 1):
+            total = 0.0
+            for k in range(size):
+                total += gram[i, k] * gram[j, k]
+            trace += total * total * (1 + (j < i))
+    return min(math.sqrt(math.sqrt(trace)), 1.0)
 
 
 @kernel
@@ -208,67 +186,71 @@ def _score_pairs(
     orders: Array,
     bounds: Array,
     log_weights: Array,
+    paired: Array,
 ) -> Array:
-    n, scores = x.levels.shape[1], np.empty(len(left))
+    n, width, scores = x.levels.shape[1], x.bases.shape[2], np.empty(len(left))
     found, laws = np.empty(len(bounds) + 2), np.empty((len(bounds), 3))
-    matrices, start = np.empty((_RUN, FEATURES, FEATURES)), 0
+    matrix, gram, start = np.empty((width, width)), np.empty((_LEADING_SIZE, _LEADING_SIZE)), 0
     while start < len(left):
         a, b, stop = left[start], right[start], start + 1
         while stop < min(len(left), start + _RUN) and left[stop] == a and right[stop] == b:
             stop += 1
         if start == 0 or a != left[start - 1] or b != right[start - 1]:
             _fill_laws(x.alive[a], y.alive[b], n, bounds, log_weights, laws)
-        run = matrices[: stop - start]
-        _correlate(x.levels[a], x.bases[a], y.levels[b], y.bases[b], orders, start, run)
+        products, across, down = _correlate(x, y, a, b, paired, orders, start, stop)
         finest = neighbour_terms(x, y, a, b, orders, start, stop - start)
-        for pair in range(start, stop):
-            _fill_terms(run[pair - start], bounds, laws, found)
-            found[-2], found[-1] = finest[pair - start, 0], finest[pair - start, 1]
-            scores[pair] = pooled(found)
+        for t in range(stop - start):
+            for j in range(len(paired)):
+                for i in range(len(paired)):
+                    matrix[paired[i], paired[j]] = products[t * len(paired) + j, i]
+            for k in range(width):
+                for r in range(2):
+                    matrix[RESPONSES + r, k] = across[2 * t + r, k]
+                    matrix[k, RESPONSES + r] = down[2 * t + r, k]
+            _fill_terms(matrix, bounds, laws, gram, found)
+            found[-2], found[-1] = finest[t, 0], finest[t, 1]
+            scores[start + t] = pooled(found)
         start = stop
     return scores
 
 
 @kernel
 def _correlate(
-    x_levels: Array,
-    x_basis: Array,
-    y_levels: Array,
-    y_basis: Array,
+    x: Features,
+    y: Features,
+    left: int,
+    right: int,
+    paired: Array,
     orders: Array,
-    first: int,
-    out: Array,
-) -> None:
-    """The features' correlations for a run of orders: a basis times the other's sums over levels.
+    start: int,
+    stop: int,
+) -> tuple[Array, Array, Array]:
+    """Those correlations that blocks read, for a run of orders: a basis times sums over levels.
 
-    Only those that the blocks read are formed: a leading square, and the first two cosines of
-    each side against everything.
+    They are, order after order: y's paired features with x's, x's responses with all of y, and y's
+    responses with all of x.
     """
-    n, count = len(x_levels), len(out)
-    width = _COARSE if n < _COARSE**2 else FEATURES
-    x_coarse, sums = np.empty((width, LEVELS)), np.zeros((LEVELS, count * width))
+    x_levels, x_basis = x.levels[left], x.bases[left]
+    y_levels, y_basis = y.levels[right], y.bases[right]
+    n, count, width = len(x_levels), stop - start, len(paired)
+    x_paired, y_paired = np.empty((LEVELS, width)), np.empty((LEVELS, width))
+    x_low, y_low = np.empty((LEVELS, 2)), np.empty((LEVELS, 2))
     for level in range(LEVELS):
         for k in range(width):
-            x_coarse[k, level] = x_basis[level, k]
-    x_low, y_low = np.zeros((2 * count, LEVELS)), np.empty((2 * count, LEVELS))
+            x_paired[level, k] = x_basis[level, paired[k]] * (1 / n)
+            y_paired[level, k] = y_basis[level, paired[k]]
+        for r in range(2):
+            x_low[level, r] = x_basis[level, RESPONSES + r] * (1 / n)
+            y_low[level, r] = y_basis[level, RESPONSES + r] * (1 / n)
+    sums = np.zeros((LEVELS, count * width))
+    x_sums, y_sums = np.zeros((2 * count, LEVELS)), np.zeros((2 * count, LEVELS))
     for t in range(count):
-        order, start = orders[(first + t) % len(orders)], np.uint64(t * width)
+        order, offset = orders[(start + t) % len(orders)], np.uint64(t * width)
         for i in range(n):
             row, column = x_levels[i], y_levels[np.uint64(order[i])]
             for k in range(np.uint64(width)):
-                sums[row, start + k] += y_basis[column, k]
-            x_low[2 * t, column] += x_basis[row, RANKS]
-            x_low[2 * t + 1, column] += x_basis[row, RANKS + 1]
-        for cosine in range(2):
-            for level in range(LEVELS):
-                y_low[2 * t + cosine, level] = sums[level, t * width + RANKS + cosine]
-    square, across, down = np.dot(x_coarse, sums), np.dot(x_low, y_basis), np.dot(y_low, x_basis)
-    for t in range(count):
-        start = np.uint64(t * width)
-        for i in range(width):
-            for k in range(np.uint64(width)):
-                out[t, i, k] = square[i, start + k] * (1 / n)
-        for cosine in range(2):
-            for k in range(width, FEATURES):
-                out[t, RANKS + cosine, k] = across[2 * t + cosine, k] * (1 / n)
-                out[t, k, RANKS + cosine] = down[2 * t + cosine, k] * (1 / n)
+                sums[row, offset + k] += y_paired[column, k]
+            for r in range(2):
+                x_sums[2 * t + r, column] += x_low[row, r]
+                y_sums[2 * t + r, row] += y_low[column, r]
+    return np.dot(sums.T, x_paired), np.dot(x_sums, y_basis), np.dot(y_sums, x_basis)

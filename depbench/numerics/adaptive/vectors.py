@@ -7,15 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from depbench.numerics import Array
-from depbench.numerics.adaptive.evidence import law, log_bayes_factor, with_mirrors
-from depbench.numerics.adaptive.features import normal_score
+from depbench.numerics.adaptive.blocks import with_mirrors
+from depbench.numerics.adaptive.evidence import evidence, law, log_bayes_factor
+from depbench.numerics.adaptive.features import Features, clipped, features_of, normal_score
 from depbench.numerics.jit import kernel
 from depbench.numerics.ranks import ranked
 
-_MOST_SINGLE = 12  # With more columns than this, only their summaries get the full set of blocks.
+_MOST_SINGLE = 12  # With more columns than this, they are not tried one by one or two by two.
 _MOST_CROSSED = 8  # The leading components whose products are features.
 _EMPTY = 1e-10
 _crossings = cache(np.triu_indices)
+
+_COLUMNS_WEIGHT, _COMPONENTS_WEIGHT = 0.22, 0.04
+"""The prior weights of all pairs of columns, and of the two first principal components."""
 
 
 class JointBlock(NamedTuple):
@@ -24,72 +28,101 @@ class JointBlock(NamedTuple):
     weight: float
     description: str
     sparse: bool = False
-    """Just one feature of each side is involved, and it may be any."""
+    """Just one feature of each side is involved. Their names go into the description."""
 
 
+_FOLLOWS = "{y} follows {x}"
 BLOCKS: list[JointBlock] = with_mirrors(
     [
-        JointBlock("linear", "linear", 0.4, "trends across many columns"),
-        JointBlock("whitened", "whitened", 0.15, "a trend between combinations of columns"),
-        JointBlock(
-            "quadratic", "whitened", 0.08, "{y} follows squares or products of {x}'s columns"
-        ),
-        JointBlock("quadratic", "quadratic", 0.03, "their covariances are linked"),
-        JointBlock("squares", "linear", 0.03, "{y} bends with many columns of {x}"),
-        JointBlock("squares", "squares", 0.06, "the spreads of many columns are linked"),
-        JointBlock("linear", "linear", 0.05, "a trend between two of the columns", True),
-        JointBlock("squares", "linear", 0.02, "a column of {y} bends with one of {x}", True),
-        JointBlock("squares", "squares", 0.02, "the spreads of two columns are linked", True),
+        JointBlock("values", "values", 0.17, "trends across many columns"),
+        JointBlock("scores", "scores", 0.03, "trends across many columns"),
+        JointBlock("whitened", "whitened", 0.07, "a trend between combinations of columns"),
+        JointBlock("sizes", "values", 0.018, "{y} bends with many columns of {x}"),
+        JointBlock("sizes", "sizes", 0.027, "the spreads of many columns are linked"),
+        JointBlock("products", "values", 0.027, "{y} follows products of {x}'s columns"),
+        JointBlock("quadratic", "whitened", 0.013, "{y} bends with combinations of {x}'s columns"),
+        JointBlock("quadratic", "quadratic", 0.003, "their covariances are linked"),
+        JointBlock("values", "values", 0.045, _FOLLOWS, sparse=True),
+        JointBlock("sizes", "values", 0.03, _FOLLOWS, sparse=True),
+        JointBlock("products", "values", 0.06, _FOLLOWS, sparse=True),
+        JointBlock("radius", "values", 0.02, _FOLLOWS, sparse=True),
+        JointBlock("radius", "radius", 0.085, _FOLLOWS, sparse=True),
     ]
 )
 
 
-class Joint(NamedTuple):
+class Group(NamedTuple):
+    features: Array
+    """Shape (n, count). Each has mean 0 and variance 1."""
+    kept: Array
+    """Their places among the group's features, of which the constant ones are left out."""
+    rank: float
+    """Their effective number, which correlation among them lowers."""
+
+
+class Vector(NamedTuple):
     """The features of one view."""
 
-    groups: dict[str, Array]
-    """Features of shape (n, count), each of mean 0 and variance 1."""
-    ranks: dict[str, float]
-    """The effective number of features in each group, which correlation among them lowers."""
-    singles: dict[str, tuple[Array, float]]
-    """By name, each variable to be tried on its own, with its prior weight."""
+    groups: dict[str, Group]
+    singles: Features
+    """To be tried on their own: the columns, if few, and last the first principal component."""
+    n: int
+    dim: int
 
 
-def joint_of(view: Array) -> Joint:
-    """Built from each column's normal scores, so that no column's units or tails matter."""
-    n, dim = view.shape
-    linear = _unit(_normal_scores((ranked(view[None]).average - 0.5) / n).T)
-    _, spread, axes = np.linalg.svd(linear, full_matrices=False)
-    whitened = _unit(linear @ axes[spread > 1e-6 * spread.max(initial=0)][: max(n // 4, 1)].T)
-    first, second = _crossings(min(whitened.shape[1], _MOST_CROSSED))
-    products = whitened[:, first] * whitened[:, second]
+def vector_of(view: Array) -> Vector:
+    """Built from each column's ranks and clipped values, so that no unit or outlier rules."""
+    (n, dim), ranks = view.shape, ranked(view[None])
+    few = dim if dim <= _MOST_SINGLE else 0
+    shares = ((ranks.average - 0.5) / n).T
+    scores = _group(_normal_scores(shares.copy()))
+    values = _group(_clipped_rows(np.array(view.T, order="C"), ranks.order).T)
+    _, spread, axes = np.linalg.svd(scores.features, full_matrices=False)
+    leading = axes[spread > 1e-6 * spread.max(initial=0)][: max(n // 4, 1)]
+    # Each rises with most of its columns, so that a finding's direction means something.
+    whitened = _group(scores.features @ leading.T * np.copysign(1, leading.sum(axis=1)))
+    cosines = np.cos(np.pi * shares[:, :few])
     groups = {
-        "linear": linear,
+        "values": values,
+        "scores": scores,
         "whitened": whitened,
-        "squares": _unit(linear**2),
-        "quadratic": _unit(products),
+        "sizes": _group(np.abs(values.features), values.kept),
+        "radius": _group(np.linalg.norm(values.features, axis=1, keepdims=True)),
+        "products": _products(cosines - cosines.sum(axis=0) / n, 1),
+        "quadratic": _products(whitened.features[:, :_MOST_CROSSED], 0),
     }
-    ranks = {name: _effective_rank(each) for name, each in groups.items()}
-    singles = {}
-    if dim <= _MOST_SINGLE:
-        singles = {f"column {k + 1}": (view[:, k], 0.7 / dim) for k in range(dim)}
-    if dim > 1 and whitened.size:
-        # Rounded, so that rows which are equal stay tied.
-        singles["the first principal component"] = whitened[:, 0].round(9), 0.1
-        singles["the distance from the centre"] = np.linalg.norm(linear, axis=1).round(9), 0.2
-    total = sum(weight for _, weight in singles.values())
-    return Joint(groups, ranks, {k: (v, weight / total) for k, (v, weight) in singles.items()})
+    # Rounded, so that rows which are equal stay tied.
+    component = whitened.features[:, :1].sum(axis=1).round(9) if dim > 1 else view[:, 0]
+    return Vector(groups, features_of(np.vstack([view.T[:few], component])), n, dim)
 
 
-def joint_terms(x: Joint, y: Joint, orders: Array) -> Array:
-    """The log of each block's weight times its Bayes factor, of shape (orders, blocks)."""
+def terms(x: Vector, y: Vector, orders: Array) -> Array:
+    """For each order, the log of weight times Bayes factor: of `BLOCKS`, then of `single_pairs`."""
+    (left, right, weights), count = single_pairs(x, y), len(orders)
+    single = evidence(x.singles, y.singles, left.repeat(count), right.repeat(count), orders)
+    with np.errstate(divide="ignore"):  # Undoes the ln(1 + ...), which is 0 for a constant.
+        single = (single + np.log(-np.expm1(-single))).reshape(len(weights), count)
+    return np.hstack([_joint_terms(x, y, orders), single.T + np.log(weights)])
+
+
+def single_pairs(x: Vector, y: Vector) -> tuple[Array, Array, Array]:
+    """Each column with each, and then the two principal components, with their weights."""
+    shape = len(x.singles.levels) - 1, len(y.singles.levels) - 1
+    left, right = np.column_stack([np.indices(shape).reshape(2, -1), shape])
+    weights = np.full(len(left), _COLUMNS_WEIGHT / max(len(left) - 1, 1))
+    weights[-1] = _COMPONENTS_WEIGHT
+    return left, right, weights
+
+
+def _joint_terms(x: Vector, y: Vector, orders: Array) -> Array:
     found = np.full((len(orders), len(BLOCKS)), -np.inf)
+    share = 1 - _COLUMNS_WEIGHT - _COMPONENTS_WEIGHT
     for b, block in enumerate(BLOCKS):
         first, second = x.groups[block.x], y.groups[block.y]
-        if first.size and second.size:
-            shape = x.ranks[block.x], y.ranks[block.y]
-            found[:, b] = _block_terms(first.T.copy(), second, orders, *shape, block.sparse)
-            found[:, b] += math.log(block.weight)
+        if first.rank and second.rank:
+            features = first.features.T.copy(), second.features
+            found[:, b] = _block_terms(*features, orders, first.rank, second.rank, block.sparse)
+            found[:, b] += math.log(share * block.weight)
     return found
 
 
@@ -133,15 +166,27 @@ def _normal_scores(shares: Array) -> Array:
     return scores
 
 
-def _unit(features: Array) -> Array:
-    """Those columns that vary, at mean 0 and variance 1."""
+@kernel
+def _clipped_rows(rows: Array, orders: Array) -> Array:
+    for row in range(len(rows)):
+        scaled = clipped(rows[row], orders[row])
+        for i in range(len(scaled)):
+            rows[row, i] = scaled[i]
+    return rows
+
+
+def _products(features: Array, offset: int) -> Group:
+    """Of each two features, and with an offset of 0 also of each with itself."""
+    first, second = _crossings(features.shape[1], offset)
+    return _group(features[:, first] * features[:, second])
+
+
+def _group(features: Array, places: Array | None = None) -> Group:
     centred = features - features.sum(axis=0) / len(features)
     deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(features))
-    varying = deviations > _EMPTY
-    return np.ascontiguousarray(centred.compress(varying, axis=1) / deviations[varying])
-
-
-def _effective_rank(features: Array) -> float:
-    """Satterthwaite's tr(C)² / tr(C²), for the features' correlation matrix C."""
-    narrow = features if features.shape[1] <= len(features) else features.T
-    return float(features.size**2 / np.square(narrow.T @ narrow).sum()) if features.size else 0.0
+    (kept,) = (deviations > _EMPTY).nonzero()
+    unit = np.ascontiguousarray(centred.take(kept, axis=1) / deviations[kept])
+    # Satterthwaite's tr(C)² / tr(C²), for the features' correlation matrix C.
+    narrow = unit if len(kept) <= len(unit) else unit.T
+    rank = float(unit.size**2 / np.square(narrow.T @ narrow).sum()) if unit.size else 0.0
+    return Group(unit, kept if places is None else places[kept], rank)
