@@ -73,7 +73,12 @@ def slow_accit(x, y):
             g = (4 + 2.5 * np.sqrt(2 * entries / max(1 - more / (n - 1), 0.05))) / entries
             # Liang et al.'s form of Zellner's Bayes factor, once for each response.
             log = (n - 1 - more) * np.log1p(g) - (n - 1) * np.log1p(g * (1 - explained / fewer))
-            logs.append(np.log(block.weight) + fewer * log / 2)
+            sides = first[:, block.x], second[:, block.y]
+            squares = [
+                n * np.square(f[:, : 2 if block.kind == PEAK else None]).sum(1) for f in sides
+            ]
+            dispersion = 1 + np.prod([s.var() / max(s.mean(), 1) for s in squares]) / (2 * n)
+            logs.append(np.log(block.weight) + fewer * log / 2 / dispersion)
     for values, features in ((x, second), (y, first)):
         cosine = np.sqrt(n) * features[:, RANKS]
         sums = [cosine[values == v].sum() / np.sqrt(np.sum(values == v)) for v in np.unique(values)]
@@ -135,7 +140,9 @@ def test_random_tables_have_the_law_of_permutations(kind):
     [
         (lambda x: -x, "y falls"),
         (lambda x: 1e6 * x**3, "y rises with x"),
+        (lambda x: 0.6 * x, "y rises with x"),
         (lambda x: 2 * x**2, "y bends with x"),
+        (lambda x: 12 * x**2, "y bends with x"),
         (lambda x: np.cos(7 * np.pi * x), "falls with x (resolution: about 5.6 cycles"),  # 7 × 80%
         (lambda x: np.sign(x - 0.5) * np.exp(-9 * x**2) - np.sin(5 * x**3), "y rises and falls"),
         (lambda x: 3 * np.sin(50 * np.pi * x), "y is alike at neighbouring values of x"),
@@ -147,6 +154,17 @@ def test_accit_says_what_it_found(shape, words):
     assert words in db.independence_test(x, shape(x) + rng.normal(size=500), "accit").finding
 
 
+def test_the_dispersion_is_the_variance_of_a_block_over_permutations():
+    # 20,000 permutations give this variance to about 3%, and the formula drops terms of order 1/n.
+    rng = np.random.default_rng(0)
+    columns = np.maximum(rng.normal(size=(2, 200)) - 0.8, 0)
+    a, b = (slow_features(each)[:, RANKS : RANKS + 5] for each in columns)
+    sums = [199 * np.square(a.T @ rng.permutation(b)).sum() for _ in range(20_000)]
+    uneven = np.prod([np.var(200 * np.square(each).sum(1)) / 5 for each in (a, b)])
+    assert uneven / 400 > 0.5
+    assert np.var(sums) / (2 * 25) == pytest.approx(1 + uneven / 400, rel=0.12)
+
+
 def test_the_picture_peaks_at_a_planted_cluster():
     x, y = np.random.default_rng(0).random((2, 3000))
     x[:150], y[:150] = 0.2 + x[:150] / 50, 0.7 + y[:150] / 50
@@ -155,6 +173,12 @@ def test_the_picture_peaks_at_a_planted_cluster():
     where = [edges[at] for edges, at in zip(result.evidence.edges, peak, strict=True)]
     assert where == pytest.approx([0.22, 0.7], abs=0.04)
     assert "Where it lies" in [each.get_title() for each in result.plot().axes]
+
+
+def test_the_picture_is_empty_where_no_rows_lie():
+    x, noise = np.random.default_rng(0).normal(size=(2, 500))
+    density = db.independence_test(x, x + noise / 3, "accit", n_resamples=19).evidence.density
+    assert max(density[:16, -16:].max(), density[-16:, :16].max()) < 0.01
 
 
 def test_accit_names_the_columns_of_vectors():

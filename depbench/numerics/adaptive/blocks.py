@@ -29,7 +29,8 @@ class Block(NamedTuple):
     x: range
     y: range
     weight: float
-    description: str
+    description: str = ""
+    """Empty for a single correlation, which its features' degrees describe."""
     kind: int = ALL
 
 
@@ -42,9 +43,6 @@ class Prior(NamedTuple):
     """The features of the blocks that have no response on either side."""
 
 
-_TREND = "{y} {way} with {x}"
-_BEND = "{y} bends with {x}, or the spread of {x} follows {y}"
-_SPREADS = "their spreads are linked, as in a ring or a cross"
 _CURVE = "{y} rises and falls with {x}"
 _SPREAD = "the spread of {y} varies with {x}"
 _PLANE = "a pattern in the plane"
@@ -54,34 +52,35 @@ _PLANE = "a pattern in the plane"
 def prior(n: int) -> Prior:
     """The blocks for n rows. Their weights were fitted to simulated shapes, and rounded."""
     score, core, spread = _degree(SCORE, 1), _degree(BELL, 1), _degree(BELL, 2)
-    level, square = _degree(VALUES, 1), _degree(VALUES, 2)
+    level, square, arc = _degree(VALUES, 1), _degree(VALUES, 2), _degree(ARCS, 1)
     blocks = [
-        Block(score, score, 0.1, _TREND),
-        Block(core, score, 0.055, _TREND),
-        Block(core, core, 0.025, _TREND),
-        Block(_degree(ARCS, 1), score, 0.03, _TREND),
-        Block(level, level, 0.03, "{y} {way} in proportion to {x}"),
-        Block(square, score, 0.035, _BEND),
-        Block(spread, core, 0.027, _BEND),
-        Block(_degree(RANKS, 2), _degree(RANKS, 1), 0.01, _BEND),
-        Block(_degree(ARCS, 2), square, 0.03, _SPREADS),
-        Block(spread, square, 0.025, _SPREADS),
-        Block(spread, spread, 0.028, _SPREADS),
-        Block(_up_to(VALUES, 3), level, 0.035, _CURVE),
-        Block(_up_to(ARCS, 4), level, 0.03, _CURVE),
-        Block(_up_to(ARCS, 8), level, 0.005, _CURVE),
-        Block(_up_to(RANKS, 8), level, 0.011, _CURVE),
-        Block(_up_to(RANKS, 16), level, 0.01, _CURVE),
-        Block(_waves(0, 4), level, 0.005, _CURVE, PEAK),
-        Block(_waves(4, 9), level, 0.0025, _CURVE, PEAK),
-        Block(_waves(9, 19), level, 0.0025, _CURVE, PEAK),
-        Block(_waves(19, FREQUENCIES), level, 0.0006, _CURVE, PEAK),
-        Block(_up_to(ARCS, 4), spread, 0.009, _SPREAD),
+        Block(score, score, 0.115),
+        Block(arc, score, 0.045),
+        Block(core, score, 0.03),
+        Block(arc, arc, 0.05),
+        Block(square, score, 0.007),
+        Block(_degree(RANKS, 2), score, 0.012),
+        Block(_degree(ARCS, 2), square, 0.022),
+        Block(square, square, 0.02),
+        Block(_up_to(VALUES, 3), level, 0.045, _CURVE),
+        Block(_up_to(ARCS, 3), core, 0.02, _CURVE),
+        Block(_up_to(ARCS, 8), level, 0.006, _CURVE),
+        Block(_up_to(RANKS, 6), level, 0.018, _CURVE),
+        Block(_up_to(RANKS, 12), level, 0.008, _CURVE),
+        Block(_up_to(RANKS, 16), level, 0.004, _CURVE),
+        Block(_waves(0, 4), level, 0.006, _CURVE, PEAK),
+        Block(_waves(4, 9), level, 0.003, _CURVE, PEAK),
+        Block(_waves(9, 19), level, 0.002, _CURVE, PEAK),
+        Block(_waves(19, FREQUENCIES), level, 0.0005, _CURVE, PEAK),
+        Block(_up_to(VALUES, 2), spread, 0.048, _SPREAD),
+        Block(_up_to(ARCS, 2), spread, 0.02, _SPREAD),
         Block(_up_to(RANKS, 12), spread, 0.002, _SPREAD),
-        Block(_waves(0, FREQUENCIES), spread, 0.0005, _SPREAD, PEAK),
-        Block(_up_to(ARCS, 3), _up_to(ARCS, 3), 0.075, _PLANE, LEADING),
-        Block(_up_to(RANKS, 5), _up_to(RANKS, 5), 0.07, _PLANE, LEADING),
-        Block(_up_to(ARCS, 8), _up_to(ARCS, 8), 0.036, _PLANE),
+        Block(_waves(0, 4), spread, 0.002, _SPREAD, PEAK),
+        Block(_waves(4, FREQUENCIES), spread, 0.0003, _SPREAD, PEAK),
+        Block(_up_to(BELL, 2), _up_to(BELL, 2), 0.067, _PLANE),
+        Block(_up_to(ARCS, 3), _up_to(ARCS, 3), 0.05, _PLANE, LEADING),
+        Block(_up_to(RANKS, 5), _up_to(RANKS, 5), 0.066, _PLANE, LEADING),
+        Block(_up_to(ARCS, 8), _up_to(ARCS, 8), 0.038, _PLANE),
     ]
     if n >= FINE_FROM:
         blocks.append(Block(_up_to(RANKS, 32), level, 0.005, _CURVE))
@@ -101,16 +100,12 @@ def prior(n: int) -> Prior:
 def with_mirrors(blocks: list[Any]) -> list[Any]:
     """Add each lopsided block with x and y exchanged, and make the weights sum to 1."""
     mirrors = [
-        each._replace(x=each.y, y=each.x, description=_exchanged(each.description))
+        each._replace(x=each.y, y=each.x, description=each.description.format(x="{y}", y="{x}"))
         for each in blocks
         if each.x != each.y
     ]
     total = sum(each.weight for each in blocks + mirrors)
     return [each._replace(weight=each.weight / total) for each in blocks + mirrors]
-
-
-def _exchanged(description: str) -> str:
-    return description if description == _TREND else description.format(x="{y}", y="{x}")
 
 
 def _degree(family: int, k: int) -> range:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from depbench.numerics import Array
 from depbench.numerics.adaptive import vectors
@@ -19,9 +18,16 @@ from depbench.numerics.adaptive.features import (
     cycles,
     features_of,
 )
+from depbench.numerics.adaptive.picture import relative_density
 from depbench.numerics.adaptive.vectors import Vector
 
-_PLAIN = 0.7
+_TIGHT, _MOST = 0.7, 0.75
+_SINGLE = {
+    (1, 1): "{y} {way} with {x}",
+    (2, 1): "{y} bends with {x}, or the spread of {x} follows {y}",
+    (1, 2): "{x} bends with {y}, or the spread of {y} follows {x}",
+    (2, 2): "their spreads are linked, as in a ring or a cross",
+}
 
 
 class Seen(NamedTuple):
@@ -58,31 +64,40 @@ def describe_vectors(x: Vector, y: Vector) -> Seen:
 def describe_columns(
     x: Features, y: Features, left: int = 0, right: int = 0, x_name: str = "x", y_name: str = "y"
 ) -> Seen:
-    """The block with the most evidence, and the density that the blocks' posterior mean implies."""
+    """The block with the most evidence, and a picture of the two columns."""
     sizes, n = (x.used(left), y.used(right)), x.levels.shape[1]
     cells = x.levels[left].astype(np.int64) * len(sizes[1]) + y.levels[right]
     table = np.bincount(cells, minlength=len(sizes[0]) * len(sizes[1])).reshape(len(sizes[0]), -1)
     matrix, found = terms(x, y, left, right, table)
     if np.isneginf(found).all():
         return Seen("none can be told from so few values")
-    x_edges, y_edges = (np.append(0, each.cumsum() / n) for each in sizes)
     finest = neighbour_terms(x, y, left, right, np.arange(n)[None], 0, 1)[0]
     if max(finest) > found.max():
         follower, leader = (y_name, x_name) if finest[0] >= finest[1] else (x_name, y_name)
         words = f"{follower} is alike at neighbouring values of {leader} (finest resolution)"
-        return Seen(words, _smoothed(table), (x_edges, y_edges))
+        return Seen(words, *relative_density(table))
     blocks = [_strongest_wave(b, matrix) if b.kind == PEAK else b for b in prior(n).blocks]
-    shrunk = _posterior_mean(matrix, blocks, found, n)
-    density = 1 + x.bases[left, : len(sizes[0])] @ shrunk @ y.bases[right, : len(sizes[1])].T
-    # A tight curve fills the large blocks too, but one strong correlation describes it better.
-    single = [abs(matrix[b.x[0], b.y[0]]) * (len(b.x) * len(b.y) == 1) for b in blocks]
-    strong = (block for block, size in zip(blocks, single, strict=True) if size > _PLAIN)
-    best = next(strong, blocks[int(found.argmax())])
+    best = _plainest(blocks[int(found.argmax())], blocks, matrix)
     way = "rises" if matrix[best.x[0], best.y[0]] > 0 else "falls"
-    words = best.description.format(x=x_name, y=y_name, way=way)
-    if "{x}" not in best.description and (x_name, y_name) != ("x", "y"):
-        words += f", for {x_name} and {y_name}"
-    return Seen(f"{words} ({_resolution(best)})", np.maximum(density, 0), (x_edges, y_edges))
+    words = best.description or _SINGLE[_degree(best.x[0]), _degree(best.y[0])]
+    if "{x}" not in words and (x_name, y_name) != ("x", "y"):
+        words += ", for {x} and {y}"
+    words = f"{words.format(x=x_name, y=y_name, way=way)} ({_resolution(best, table.shape)})"
+    return Seen(words, *relative_density(table))
+
+
+def _plainest(best: Block, blocks: list[Block], matrix: Array) -> Block:
+    """One slow correlation, where that says as much as the best block does."""
+    for block in blocks:  # A tight curve fills the large blocks too.
+        if not block.description and abs(matrix[block.x[0], block.y[0]]) > _TIGHT:
+            return block
+    squares = np.square(matrix[np.ix_(best.x, best.y)])
+    row, column = divmod(int(squares.argmax()), len(best.y))
+    i, j = best.x[row], best.y[column]
+    slow = best.kind != PEAK and (_degree(i), _degree(j)) in _SINGLE
+    if slow and squares.max() > _MOST * squares.sum():
+        return Block(range(i, i + 1), range(j, j + 1), best.weight)
+    return best
 
 
 def _single_name(vector: Vector, index: int, view: str) -> str:
@@ -112,35 +127,15 @@ def _strongest_wave(block: Block, matrix: Array) -> Block:
     return block._replace(x=wave) if side == "x" else block._replace(y=wave)
 
 
-def _resolution(block: Block) -> str:
+def _resolution(block: Block, levels: tuple[int, ...]) -> str:
     if block.kind == PEAK:
         count = cycles(max(block.x.start, block.y.start))
         return f"resolution: about {count:.1f} cycles across the middle 80%"
-    families = SCORE, BELL, VALUES, ARCS, RANKS
-    x, y = (side.stop - max(f for f in families if f <= side.start) for side in (block.x, block.y))
+    x, y = (
+        min(_degree(side[-1]), k - 1) for side, k in zip((block.x, block.y), levels, strict=True)
+    )
     return f"resolution {x} × {y}"
 
 
-def _posterior_mean(matrix: Array, blocks: list[Block], found: Array, n: int) -> Array:
-    mean = np.zeros_like(matrix)
-    for block, share in zip(blocks, scipy.special.softmax(found), strict=True):
-        entries = matrix[at := np.ix_(block.x, block.y)]
-        # James and Stein's factor takes out what noise alone would put in the block.
-        noise, squares = np.count_nonzero(entries) / (n - 1), np.square(entries).sum()
-        mean[at] += share * _tapered(entries) * (1 - noise / squares if squares > noise else 0)
-    return mean
-
-
-def _tapered(entries: Array) -> Array:
-    """A square block cut off sharply would ring, and show ripples where no rows lie."""
-    if min(entries.shape) <= 2:
-        return entries
-    window = np.cos(np.pi / 2 * np.arange(len(entries)) / len(entries))
-    return entries * np.outer(window, window)
-
-
-def _smoothed(table: Array) -> Array:
-    """No block resolves the finest patterns, so the counts themselves are shown."""
-    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
-    seen, expected = (scipy.ndimage.gaussian_filter(1.0 * each, 1) for each in (table, expected))
-    return seen / expected
+def _degree(feature: int) -> int:
+    return 1 + feature - max(each for each in (SCORE, BELL, VALUES, ARCS, RANKS) if each <= feature)

@@ -28,24 +28,28 @@ def terms(x: Features, y: Features, left: int, right: int, table: Array) -> tupl
     matrix = x.bases[left, :rows].T @ table @ y.bases[right, :columns] / n
     _, bounds, log_weights, _ = prior(n)
     laws, found = np.empty((len(bounds), 3)), np.empty(len(bounds))
-    _fill_laws(x.alive[left], y.alive[right], n, bounds, log_weights, laws)
+    _fill_laws(x, y, left, right, bounds, log_weights, laws)
     _fill_terms(matrix, bounds, laws, np.empty((_LEADING_SIZE, _LEADING_SIZE)), found)
     return matrix, found
 
 
 @kernel
-def law(first: float, second: float, n: int) -> tuple[float, float, float]:
+def law(first: float, second: float, n: int, unevenness: float) -> tuple[float, float, float]:
     """The constants of the Bayes factor of a block with this many features on each side.
 
     It is that of regressing the fewer features on the more, under Zellner's prior with g set to the
     signal that such a block could just detect. See `log_bayes_factor`.
+
+    Features that rest on a few rows give chance a longer tail. So the log is divided by how much
+    that inflates the block's variance, which the product of the two sides' ``unevenness`` gives.
     """
     fewer, free = min(first, second), 1 - max(first, second) / (n - 1)
     if fewer == 0 or free <= 0:  # The fit is the same for every order of the rows.
         return 0.0, 0.0, -np.inf
     entries = first * second
     g = (4 + 2.5 * math.sqrt(2 * entries / max(free, 0.05))) / entries
-    return g / (1 + g) / fewer, (n - 1) * fewer / 2, -entries * math.log1p(g) / 2
+    scale = 0.5 / (1 + unevenness / (2 * n))
+    return g / (1 + g) / fewer, scale * (n - 1) * fewer, -scale * entries * math.log1p(g)
 
 
 @kernel
@@ -114,18 +118,35 @@ def _serial_term(sums: Array, scales: Array) -> float:
 
 @kernel
 def _fill_laws(
-    x_alive: Array, y_alive: Array, n: int, bounds: Array, log_weights: Array, laws: Array
+    x: Features, y: Features, left: int, right: int, bounds: Array, log_weights: Array, laws: Array
 ) -> None:
+    n = x.levels.shape[1]
     for b in range(len(bounds)):
-        first = float(x_alive[bounds[b, 1]] - x_alive[bounds[b, 0]])
-        second = float(y_alive[bounds[b, 3]] - y_alive[bounds[b, 2]])
+        first = float(x.alive[left, bounds[b, 1]] - x.alive[left, bounds[b, 0]])
+        second = float(y.alive[right, bounds[b, 3]] - y.alive[right, bounds[b, 2]])
+        most = np.uint64(2 if bounds[b, 4] == PEAK else RANKS)  # The first wave speaks for all.
+        uneven = _unevenness(x, left, bounds[b, 0], min(bounds[b, 1], bounds[b, 0] + most))
+        uneven *= _unevenness(y, right, bounds[b, 2], min(bounds[b, 3], bounds[b, 2] + most))
         if first and second and bounds[b, 4] == PEAK:
             first, second = 2.0, 1.0
         elif first and second and bounds[b, 4] == LEADING:
             # Two directions are fitted. The factor allows for their choice among many.
             first, second = min(1.5 * (first + second) - 1, n - 2), 1.0
-        laws[b, 0], laws[b, 1], offset = law(first, second, n)
+        laws[b, 0], laws[b, 1], offset = law(first, second, n, uneven)
         laws[b, 2] = offset + log_weights[b]
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _unevenness(features: Features, column: int, start: int, stop: int) -> float:
+    """The variance over the rows of these features' sum of squares, divided by its mean."""
+    count, total = features.alive[column, stop] - features.alive[column, start], 0.0
+    basis, sizes = features.bases[column], features.sizes[column]
+    for level in range(LEVELS):
+        squares = 0.0
+        for k in range(start, stop):
+            squares += basis[level, k] * basis[level, k]
+        total += sizes[level] * (squares - count) ** 2
+    return total / (features.levels.shape[1] * max(count, 1))
 
 
 @kernel
@@ -188,7 +209,7 @@ def _score_pairs(
     log_weights: Array,
     paired: Array,
 ) -> Array:
-    n, width, scores = x.levels.shape[1], x.bases.shape[2], np.empty(len(left))
+    width, scores = x.bases.shape[2], np.empty(len(left))
     found, laws = np.empty(len(bounds) + 2), np.empty((len(bounds), 3))
     matrix, gram, start = np.empty((width, width)), np.empty((_LEADING_SIZE, _LEADING_SIZE)), 0
     while start < len(left):
@@ -196,7 +217,7 @@ def _score_pairs(
         while stop < min(len(left), start + _RUN) and left[stop] == a and right[stop] == b:
             stop += 1
         if start == 0 or a != left[start - 1] or b != right[start - 1]:
-            _fill_laws(x.alive[a], y.alive[b], n, bounds, log_weights, laws)
+            _fill_laws(x, y, a, b, bounds, log_weights, laws)
         products, across, down = _correlate(x, y, a, b, paired, orders, start, stop)
         finest = neighbour_terms(x, y, a, b, orders, start, stop - start)
         for t in range(stop - start):

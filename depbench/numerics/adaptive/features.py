@@ -111,9 +111,9 @@ def _of_ranks(sizes: Array, n: int, basis: Array, work: Array) -> None:
     cosines, scores, below = np.empty(len(sizes)), np.empty(len(sizes)), 0.0
     for level in range(len(sizes)):
         middle = (below + sizes[level] / 2) / n
-        cosines[level], scores[level] = math.cos(math.pi * middle), normal_score(middle)
+        cosines[level], scores[level] = -math.cos(math.pi * middle), normal_score(middle)
         below += sizes[level]
-    # cos(k pi u) is a polynomial of degree k in cos(pi u).
+    # cos(k pi u) is a polynomial of degree k in -cos(pi u), which rises with the values.
     _polynomials(cosines, basis, RANKS, basis.shape[1] - RANKS, work)
     _polynomials(scores, basis, SCORE, 1, work)
 

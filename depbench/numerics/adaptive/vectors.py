@@ -58,6 +58,8 @@ class Group(NamedTuple):
     """Their places among the group's features, of which the constant ones are left out."""
     rank: float
     """Their effective number, which correlation among them lowers."""
+    unevenness: tuple[float, float]
+    """As `law` takes it: of all together, and of one on average."""
 
 
 class Vector(NamedTuple):
@@ -120,20 +122,21 @@ def _joint_terms(x: Vector, y: Vector, orders: Array) -> Array:
     for b, block in enumerate(BLOCKS):
         first, second = x.groups[block.x], y.groups[block.y]
         if first.rank and second.rank:
-            features = first.features.T.copy(), second.features
-            found[:, b] = _block_terms(*features, orders, first.rank, second.rank, block.sparse)
+            uneven = first.unevenness[block.sparse] * second.unevenness[block.sparse]
+            rows, shape = first.features.T.copy(), (first.rank, second.rank, uneven)
+            found[:, b] = _block_terms(rows, second.features, orders, *shape, block.sparse)
             found[:, b] += math.log(share * block.weight)
     return found
 
 
 @kernel(fastmath={"reassoc", "contract"})
 def _block_terms(
-    x: Array, y: Array, orders: Array, x_rank: float, y_rank: float, sparse: bool
+    x: Array, y: Array, orders: Array, x_rank: float, y_rank: float, uneven: float, sparse: bool
 ) -> Array:
     (n, width), found = y.shape, np.empty(len(orders))
     shuffled, matrix = np.empty((n, width)), np.empty((len(x), width))
     entries = matrix.reshape(-1)
-    slope, power, offset = law(1.0, 1.0, n) if sparse else law(x_rank, y_rank, n)
+    slope, power, offset = law(1.0, 1.0, n, uneven) if sparse else law(x_rank, y_rank, n, uneven)
     for t in range(len(orders)):
         for i in range(n):
             for k in range(width):
@@ -186,7 +189,12 @@ def _group(features: Array, places: Array | None = None) -> Group:
     deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(features))
     (kept,) = (deviations > _EMPTY).nonzero()
     unit = np.ascontiguousarray(centred.take(kept, axis=1) / deviations[kept])
+    if not len(kept):
+        return Group(unit, kept, 0.0, (0.0, 0.0))
     # Satterthwaite's tr(C)² / tr(C²), for the features' correlation matrix C.
     narrow = unit if len(kept) <= len(unit) else unit.T
-    rank = float(unit.size**2 / np.square(narrow.T @ narrow).sum()) if unit.size else 0.0
-    return Group(unit, kept if places is None else places[kept], rank)
+    rank = float(unit.size**2 / np.square(narrow.T @ narrow).sum())
+    excess = unit * unit - 1
+    together = excess.sum(axis=1) / len(kept)
+    unevenness = rank * (together @ together) / len(unit), np.vdot(excess, excess) / unit.size
+    return Group(unit, kept if places is None else places[kept], rank, unevenness)
