@@ -37,7 +37,7 @@ _FILE_OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "row_names": (str | None, "COLUMN", "The column that names the rows, or none."),
     "sep": (str | None, "CHARACTER", "The separator: one character, tab or space."),
     "decimal": (str | None, "[.|,]", "The decimal mark."),
-    "dates": (str | None, "[dmy|mdy]", "How to read 01/02/2024."),
+    "dates": (str | None, "[dmy|mdy|ymd]", "How to read 01/02/2024."),
     "na": (list[str], "TEXT", "One more spelling of a missing value, such as -999. Repeatable."),
     "encoding": (str | None, "NAME", "For text that is not Unicode or Windows-1252: cp1251."),
     "ragged": (bool, None, "Accept rows with too few or too many cells."),

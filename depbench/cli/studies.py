@@ -105,12 +105,6 @@ def announce(run: "Run", store: Path | None) -> None:
     print("\n".join(lines), file=sys.stderr)
 
 
-def check_output(path: Path | None) -> None:
-    """Before the run, so that a slip costs neither the work nor the study's own files."""
-    if path and (path.expanduser().is_dir() or path.suffix.lower() in (".toml", ".py")):
-        raise InputError(f"The output {path} cannot hold results; name a file such as results.nc.")
-
-
 def carry_out(run: "Run", store: Path | None) -> "Results":
     try:
         return run.execute()

@@ -9,6 +9,9 @@ import numpy as np
 
 from depbench.core.errors import InputError, unknown
 
+LEVEL = 0.05
+"""The default level of a test or a score, and a screen's false discovery rate."""
+
 
 @dataclass(frozen=True)
 class Task:

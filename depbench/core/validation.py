@@ -25,17 +25,17 @@ def as_sample(x: Any, y: Any, *, allow_missing: bool = False) -> tuple[Array, Ar
     return first, second
 
 
-def complete_sample(x: Any, y: Any, nan_policy: NanPolicy) -> tuple[Array, Array, int]:
-    """Two views without missing values, and the number of rows that were dropped to get them."""
+def complete_sample(x: Any, y: Any, nan_policy: NanPolicy) -> tuple[Array, Array, Array]:
+    """Two views without missing values, and the rows that were dropped to get them."""
     if nan_policy not in get_args(NanPolicy):
         raise unknown("nan_policy", nan_policy, get_args(NanPolicy))
     x, y = as_sample(x, y, allow_missing=nan_policy == "omit")
     if nan_policy == "raise":
-        return x, y, 0
+        return x, y, np.empty(0, np.int64)
     missing = np.isnan(x).any(axis=1) | np.isnan(y).any(axis=1)
     if missing.all():
         raise InputError(f"Each of the {len(x):,} rows has a missing value in x or in y.")
-    return read_only(x[~missing]), read_only(y[~missing]), int(missing.sum())
+    return read_only(x[~missing]), read_only(y[~missing]), np.flatnonzero(missing)
 
 
 def as_view(data: Any, name: str, *, allow_missing: bool = False) -> Array:
@@ -151,12 +151,20 @@ def _from_objects(array: Array, name: str) -> Array:
 
 
 def _check_row_labels(x: Any, y: Any) -> None:
-    """Refuse pandas objects whose labels pair the rows otherwise than their positions do."""
-    if not (hasattr(x, "iloc") and hasattr(y, "iloc")) or x.index.equals(y.index):
+    """Refuse labels that pair the rows otherwise than their positions do."""
+    first, second = _row_labels(x), _row_labels(y)
+    if first is None or second is None or first.equals(second):
         return
-    if x.index.isin(y.index).any():
+    if first.isin(second).any():
         raise InputError(
-            "x and y share row labels, but in a different order or with different gaps. Use "
-            "x.align(y, join='inner', axis=0) to pair the rows by label, or y.to_numpy() to pair "
-            "them by position."
+            "x and y share row labels, but in a different order or with different gaps. To pair "
+            "the rows by label, use x.align(y, join='inner', axis=0), or xarray.align(x, y). To "
+            "pair them by position, use y.to_numpy()."
         )
+
+
+def _row_labels(data: Any) -> Any:
+    """The index of a pandas object, or of an xarray's first dimension; None if there is none."""
+    if hasattr(data, "iloc"):
+        return data.index
+    return data.indexes.get(data.dims[0]) if hasattr(data, "indexes") else None

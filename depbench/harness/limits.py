@@ -22,6 +22,8 @@ _RESERVED = {
     *("detector", "hypothesis", "trial", "oracle", "statistic", "order", "pvalue", "status"),
     *("reason", "message", "messages", "seconds", "scenario", "score", "low", "high", "level"),
     *("failed", "skipped", "trials", "method", "tolerance", "drop", "indexers"),
+    *("board", "difference", "significant", "score_a", "score_b", "detector_a", "detector_b"),
+    *("null", "dependent", "to"),
     *(FACTS.names or ()),
 }
 

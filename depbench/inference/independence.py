@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from datetime import date
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
 import numpy as np
@@ -10,7 +11,7 @@ from depbench.core.detector import Detector, Finding, Pairs
 from depbench.core.errors import NotApplicable, unknown
 from depbench.core.progress import Progress
 from depbench.core.resolve import Entry, detector_for
-from depbench.core.tasks import INDEPENDENCE
+from depbench.core.tasks import INDEPENDENCE, LEVEL
 from depbench.core.validation import (
     Array,
     NanPolicy,
@@ -20,7 +21,7 @@ from depbench.core.validation import (
     read_only,
 )
 from depbench.inference import calls, permutation
-from depbench.inference.defaults import LEVEL, RESAMPLES
+from depbench.inference.defaults import RESAMPLES
 from depbench.inference.permutation import Permutations, is_constant
 from depbench.inference.result import Result
 
@@ -46,9 +47,11 @@ class IndependenceResult(Result):
     x: Array
     y: Array
     names: tuple[str, str]
+    times: tuple[Array | None, Array | None]
+    """The plotted columns as dates, where that is what they were."""
 
     title: ClassVar[str] = "Independence test"
-    _for_plots: ClassVar[tuple[str, ...]] = ("evidence", "null", "x", "y", "names")
+    _for_plots: ClassVar[tuple[str, ...]] = ("evidence", "null", "x", "y", "names", "times")
 
     def plot(self) -> "Figure":
         """The data beside the null distribution."""
@@ -130,7 +133,7 @@ def independence_test(
     if method == "analytic" and chosen.pvalue is None:
         raise NotApplicable(f"{chosen.name} has no p-value of its own; use permutations.")
     size = as_count(n_resamples, "n_resamples", 1, MAX_RESAMPLES)
-    names = _name(x, "x"), _name(y, "y")
+    names, given = (_name(x, "x"), _name(y, "y")), (x, y)
     x, y, dropped = complete_sample(x, y, nan_policy)
     chosen.admit(x, y)
     generator = as_generator(rng)
@@ -157,12 +160,13 @@ def independence_test(
         method=used,
         detector=chosen.selector,
         n=len(x),
-        dropped=dropped,
+        dropped=len(dropped),
         n_resamples=len(null),
         null=read_only(null),
         x=read_only(x.copy()),  # The caller may go on to change their own arrays.
         y=read_only(y.copy()),
         names=names,
+        times=(_times(given[0], dropped), _times(given[1], dropped)),
     )
 
 
@@ -194,3 +198,15 @@ def _name(data: Any, default: str) -> str:
         next(iter(data.columns), None) if hasattr(data, "columns") else getattr(data, "name", None)
     )
     return default if name is None else str(name)
+
+
+def _times(data: Any, dropped: Array) -> Array | None:
+    """The first column as ``datetime64``, by the clock of its own zone; None unless it is dates."""
+    column = data.iloc[:, 0] if hasattr(data, "columns") else data
+    if getattr(getattr(column, "dtype", None), "kind", "O") not in "MO":
+        return None
+    column = np.asarray(column)
+    column = np.delete(column.reshape(len(column), -1)[:, 0], dropped)
+    if isinstance(column[0], date):
+        column = [each.replace(tzinfo=None) if hasattr(each, "tzinfo") else each for each in column]
+    return np.array(column, "M8[us]") if isinstance(column[0], date | np.datetime64) else None

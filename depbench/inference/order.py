@@ -69,7 +69,8 @@ def estimate_order(
         For a detector that makes random choices. The same seed gives the same result.
     """
     chosen = detector_for(ORDER, detector)
-    x, y, dropped = complete_sample(x, y, nan_policy)
+    x, y, gaps = complete_sample(x, y, nan_policy)
+    dropped = len(gaps)
     try:
         chosen.admit(x, y)
         returned = output(chosen, x, y, as_generator(rng))

@@ -11,11 +11,11 @@ import xarray as xr
 
 from depbench.core.errors import InputError
 from depbench.core.resolve import Entry, detector_for
-from depbench.core.tasks import INDEPENDENCE
+from depbench.core.tasks import INDEPENDENCE, LEVEL
 from depbench.core.validation import Array, as_count, as_generator
 from depbench.inference.calls import is_built_in
 from depbench.inference.columns import as_frame, read_columns
-from depbench.inference.defaults import LEVEL, MIN_ROWS
+from depbench.inference.defaults import MIN_ROWS
 from depbench.inference.pairwise import ColumnPairs
 from depbench.inference.permutation import draw_seed
 from depbench.inference.sequential import Sequential, qvalues

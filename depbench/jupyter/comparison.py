@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any, Self
 
 from depbench.core.errors import unknown
-from depbench.core.tasks import TASKS, check_scoring
+from depbench.core.tasks import LEVEL, TASKS, check_scoring
 from depbench.jupyter import markup, overviews
 from depbench.jupyter.panel import Panel
 from depbench.jupyter.summary import count_failures
 from depbench.jupyter.widgets import Canvas, Content, box, button
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
-from depbench.results.scores import LEVEL, SCORES
+from depbench.results.scores import SCORES
 from depbench.views.catalogue import options_of
 from depbench.views.chart import Chart
 from depbench.views.selection import (

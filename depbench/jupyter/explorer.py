@@ -12,10 +12,9 @@ from depbench.core import registry
 from depbench.core.detector import Detector
 from depbench.core.errors import InputError
 from depbench.core.resolve import Entry, detector_for
-from depbench.core.tasks import INDEPENDENCE
+from depbench.core.tasks import INDEPENDENCE, LEVEL
 from depbench.core.validation import as_generator
 from depbench.inference.columns import as_frame, read_columns
-from depbench.inference.defaults import LEVEL
 from depbench.inference.independence import IndependenceResult, independence_test
 from depbench.inference.permutation import draw_seed
 from depbench.inference.screening import ranked, screen
@@ -205,7 +204,7 @@ class ExplorerPanel(Panel):
             options: dict[str, Any] = {"nan_policy": "omit", "rng": self._seed, "progress": False}
             return independence_test(*pair, stoppable(detector, stop), **options)
 
-        pair = self._frame.iloc[:, x], self._frame.iloc[:, y]
+        pair = self._given.iloc[:, x], self._given.iloc[:, y]
         jobs = {(x, y, each): partial(test, each) for each in judges.values()}
         self._verdicts = dict(zip(judges, self._tests.want(jobs), strict=True))
         answers = {k: v for k, v in self._verdicts.items() if isinstance(v, IndependenceResult)}

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from depbench.core.tasks import LEVEL
 from depbench.inference.columns import Columns
-from depbench.inference.defaults import LEVEL
 from depbench.inference.independence import IndependenceResult
 from depbench.jupyter import markup
 from depbench.jupyter.widgets import Content
@@ -78,7 +78,7 @@ def verdict_table(verdicts: Mapping[str, Verdict], shown: str | None) -> Content
 
 def scatter(result: IndependenceResult, rows: pd.DataFrame) -> Content:
     """``rows`` are those that were tested, as the user gave them."""
-    chart = independence_figure(result, rows)
+    chart = independence_figure(result)
     chart.table, chart.description = rows, " against ".join(reversed(result.names))
     return Content(chart)
 

@@ -16,13 +16,13 @@ from depbench.core.resolve import resolve_scenario
 from depbench.core.scenario import Sample, Scenario
 from depbench.core.seeds import draw_trial
 from depbench.core.selectors import parse, spell
-from depbench.core.tasks import TASKS
+from depbench.core.tasks import LEVEL, TASKS
 from depbench.results import comparison, ranking
 from depbench.results.boards import boards_of
 from depbench.results.frames import failure_frame, summary_frame
 from depbench.results.netcdf import read_groups, write_groups
 from depbench.results.schema import FORMAT_VERSION, coordinate
-from depbench.results.scores import LEVEL, roc_of, scores_of, skipped
+from depbench.results.scores import roc_of, scores_of, skipped
 
 if TYPE_CHECKING:
     from depbench.jupyter.comparison import ComparisonPanel

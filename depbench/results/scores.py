@@ -8,12 +8,10 @@ import numpy as np
 import xarray as xr
 
 from depbench.core.outcomes import Status
-from depbench.core.tasks import TASKS, check_scoring
+from depbench.core.tasks import LEVEL, TASKS, check_scoring
 from depbench.core.validation import Array
 from depbench.results.intervals import Estimate, mean, proportion
 from depbench.results.power import Roc
-
-LEVEL = 0.05
 
 
 class Score(NamedTuple):

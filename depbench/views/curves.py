@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
+from depbench.core.tasks import LEVEL
 from depbench.core.validation import Array
 from depbench.results.results import Results
-from depbench.results.scores import LEVEL
 from depbench.views.chart import LONGEST_LABEL, Chart, Size, Target, tall_enough, text_width
 from depbench.views.scales import grid_scale, score_scale
 from depbench.views.selection import Names, Point, Selection, default_axes, scenario_label

@@ -3,8 +3,8 @@
 import numpy as np
 
 from depbench.core.errors import InputError
+from depbench.core.tasks import LEVEL
 from depbench.results.results import Results
-from depbench.results.scores import LEVEL
 from depbench.views.chart import Chart, Size, Target
 from depbench.views.curves import draw_estimates
 from depbench.views.scales import grid_scale, rule

@@ -5,9 +5,10 @@ import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from depbench.core.outcomes import Status
+from depbench.core.tasks import LEVEL
 from depbench.core.validation import Array
 from depbench.results.results import Results
-from depbench.results.scores import LEVEL, roc_of
+from depbench.results.scores import roc_of
 from depbench.views.chart import Chart, Size, Target, tall_enough
 from depbench.views.curves import titled
 from depbench.views.heat_map import draw_cells

@@ -11,9 +11,8 @@ from typing import Any
 
 from depbench.core.errors import InputError
 from depbench.core.progress import Progress
-from depbench.core.tasks import TASKS
+from depbench.core.tasks import LEVEL, TASKS
 from depbench.results.results import Results
-from depbench.results.scores import LEVEL
 from depbench.tables import write_table
 from depbench.views.catalogue import options_of, plot
 from depbench.views.chart import Chart, check_format

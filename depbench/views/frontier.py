@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from depbench.results.scores import LEVEL
+from depbench.core.tasks import LEVEL
 from depbench.views.chart import Chart, Size, Target, with_legend
 from depbench.views.curves import draw_estimates
 from depbench.views.scales import score_scale, time_scale

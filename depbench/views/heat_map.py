@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
 from depbench.core.errors import InputError
+from depbench.core.tasks import LEVEL
 from depbench.core.validation import Array
 from depbench.results.results import Results
-from depbench.results.scores import LEVEL
 from depbench.views.chart import LONGEST_LABEL, Chart, Size, Target, tall_enough, text_width
 from depbench.views.curves import titled
 from depbench.views.scales import UNBOUNDED, label_places

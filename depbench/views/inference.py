@@ -1,12 +1,9 @@
 """Figures of one user's data: a test, an order estimate, and a screen."""
 
 import textwrap
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import scipy
 from matplotlib import colormaps, dates
 from matplotlib.axes import Axes
@@ -36,14 +33,11 @@ def _panels(count: int, width: float, height: float) -> tuple[Chart, list[Axes]]
 
 
 @styled()
-def independence_figure(result: "IndependenceResult", given: pd.DataFrame | None = None) -> Chart:
-    """The data, beside where the dependence lies and the null distribution, if those are known.
-
-    ``given`` holds the plotted x and y before they became numbers, so that dates show as dates.
-    """
+def independence_figure(result: "IndependenceResult") -> Chart:
+    """The data, beside where the dependence lies and the null distribution, if those are known."""
     located = result.evidence is not None and result.evidence.density is not None
-    drawers: list[Callable[[Axes, IndependenceResult], None]] = [partial(_scatter, given=given)]
-    drawers += [_relative_density] * located + [_null_distribution] * bool(len(result.null))
+    drawers = [_scatter] + [_relative_density] * located
+    drawers += [_null_distribution] * bool(len(result.null))
     figure, panels = _panels(len(drawers), 1 + 3.1 * len(drawers), 3.1)
     verdict = f"{result.detector} = {result.statistic:.3g}, p = {result.pvalue:.3g}"
     figure.suptitle(verdict + (f"\nlikeliest form: {result.finding}" if result.finding else ""))
@@ -76,11 +70,15 @@ def heat_map(screened: "xr.Dataset") -> Chart:
 
     A screen of one column against the others is drawn as bars, for its strongest pairs.
     """
+    screened = screened.expand_dims([side for side in "ab" if side not in screened.dims])
+    screened = screened.transpose("a", "b")
     if screened.sizes["b"] == 1:
         return _strongest(screened)
-    order = _clustered(screened.statistic.to_numpy())
-    screened = screened.isel(a=order, b=order)
-    values, count = screened.statistic.to_numpy(), len(order)
+    if {*screened.indexes["a"]} == {*screened.indexes["b"]}:
+        screened = screened.sel(b=screened.indexes["a"].to_numpy())
+        order = _clustered(screened.statistic.to_numpy())
+        screened = screened.isel(a=order, b=order)
+    values, count = screened.statistic.to_numpy(), max(screened.sizes.values())
     side = min(3.2 + 0.25 * count, 8.5) + max(map(len, _short(screened.a))) / 18
     figure, (axes,) = _panels(1, side + 0.9, side)
     colours = colormaps["viridis"].with_extremes(bad="#E4E4E4")
@@ -93,10 +91,10 @@ def heat_map(screened: "xr.Dataset") -> Chart:
     figure.colorbar(image, shrink=0.7).set_label(screened.detector)
 
     step = -(-count // _MOST_LABELS)
-    ticks, names = range(0, count, step), _short(screened.a[::step])
+    down, across = ((range(0, len(v), step), _short(v[::step])) for v in (screened.a, screened.b))
     text: dict[str, Any] = {"fontsize": 9 if count <= 25 else 7}
-    axes.set_xticks(ticks, names, rotation=45, ha="right", rotation_mode="anchor", **text)
-    axes.set_yticks(ticks, names, **text)
+    axes.set_xticks(*across, rotation=45, ha="right", rotation_mode="anchor", **text)
+    axes.set_yticks(*down, **text)
     if not screened.symmetric:
         axes.set(xlabel="as y", ylabel="as x")
 
@@ -113,15 +111,13 @@ def heat_map(screened: "xr.Dataset") -> Chart:
     return figure
 
 
-def _scatter(axes: Axes, result: "IndependenceResult", given: pd.DataFrame | None) -> None:
+def _scatter(axes: Axes, result: "IndependenceResult") -> None:
     rows = np.arange(result.n)
     if result.n > _MOST_POINTS:
         rows = np.random.default_rng(0).choice(result.n, _MOST_POINTS, replace=False)
     size = np.clip(2000 / len(rows), 3, 22)
-    x, y = result.x[rows, 0].real, result.y[rows, 0].real
-    if given is not None:
-        x = _dated(axes.xaxis, given.iloc[rows, 0], x)
-        y = _dated(axes.yaxis, given.iloc[rows, 1], y)
+    x = _placed(axes.xaxis, result.x, result.times[0], rows)
+    y = _placed(axes.yaxis, result.y, result.times[1], rows)
     axes.scatter(x, y, s=size, color=DOTS, alpha=0.6, linewidths=0)
     labels = axes.xaxis.set_label_text, axes.yaxis.set_label_text
     for label, name, view in zip(labels, _short(result.names), (result.x, result.y), strict=True):
@@ -131,15 +127,13 @@ def _scatter(axes: Axes, result: "IndependenceResult", given: pd.DataFrame | Non
     axes.set_title(f"{shown}{result.n:,} rows")
 
 
-def _dated(axis: Axis, column: pd.Series, numbers: Array) -> Array:
-    """Where a column's values lie along an axis, which is made a calendar if they are dates."""
-    if pd.api.types.infer_dtype(column) not in ("datetime64", "datetime", "date"):
-        return numbers
+def _placed(axis: Axis, view: Array, times: Array | None, rows: Array) -> Array:
+    """Where some rows lie along an axis, which is made a calendar if they are dates."""
+    if times is None:
+        return view[rows, 0].real
     axis.set_major_locator(locator := dates.AutoDateLocator(minticks=2, maxticks=6))
     axis.set_major_formatter(dates.ConciseDateFormatter(locator))
-    # A column of objects may mix time zones; any other keeps the clock of its own.
-    times = pd.to_datetime(column, utc=column.dtype == object).dt.tz_localize(None)
-    return dates.date2num(times.to_numpy())
+    return dates.date2num(times[rows])
 
 
 def _relative_density(axes: Axes, result: "IndependenceResult") -> None:
@@ -200,16 +194,23 @@ def _strongest(screened: "xr.Dataset") -> Chart:
     axes.set_yticks(range(count), _short(best.a), fontsize=8)
     axes.set_ylim(count - 0.4, -0.6)
     axes.set_xlabel(f"{screened.detector} with {_short(screened.b)[0]}")
-    note = f"; the {count} largest are shown" if count < screened.pairs else ""
+    note = f"; the {count} largest are shown" if count < scored.sizes["a"] else ""
     axes.set_title(_tally(screened) + (" (blue)" if best.qvalue.notnull().any() else "") + note)
     return figure
 
 
 def _tally(screened: "xr.Dataset") -> str:
+    total = _distinct_pairs(screened.statistic.notnull())
     if screened.qvalue.isnull().all():
-        return f"{screened.pairs:,} pairs"
-    found = int((screened.qvalue <= screened.fdr).sum()) // min(screened.sizes["b"], 2)
-    return f"{found:,} of {screened.pairs:,} pairs have q ≤ {screened.fdr:g}"
+        return f"{total:,} pairs"
+    found = _distinct_pairs(screened.qvalue <= screened.fdr)
+    return f"{found:,} of {total:,} pairs have q ≤ {screened.fdr:g}"
+
+
+def _distinct_pairs(cells: "xr.DataArray") -> int:
+    """A pair of columns that both axes name has two cells."""
+    shared = cells.indexes["a"].intersection(cells.indexes["b"]).to_numpy()
+    return int(cells.sum()) - int(cells.sel(a=shared, b=shared).sum()) // 2
 
 
 def _clustered(values: Array) -> Array:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from depbench.core.tasks import LEVEL
 from depbench.results.results import Results
-from depbench.results.scores import LEVEL
 from depbench.views.chart import Chart, Size, Target
 from depbench.views.curves import titled
 from depbench.views.scales import rule, score_scale

@@ -11,10 +11,10 @@ import xarray as xr
 from depbench.core.errors import InputError, unknown
 from depbench.core.outcomes import Status
 from depbench.core.selectors import spell_value
-from depbench.core.tasks import TASKS
+from depbench.core.tasks import LEVEL, TASKS
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
-from depbench.results.scores import LEVEL, SCORES
+from depbench.results.scores import SCORES
 from depbench.views.style import Look, highlighted, looks, number
 
 Point = Mapping[str, Any]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from depbench.core.tasks import LEVEL
 from depbench.results.results import Results
-from depbench.results.scores import LEVEL
 from depbench.views.chart import Chart, Size, Target
 from depbench.views.curves import draw_estimates, titled
 from depbench.views.scales import score_scale, time_scale

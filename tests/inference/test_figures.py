@@ -78,6 +78,41 @@ def test_a_heat_map_names_its_own_cells_and_never_crowds_the_names(columns):
     assert np.array_equal(cells, screened.statistic.sel(a=names, b=names), equal_nan=True)
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "tally"),
+    [([0, 1], [2, 3, 4], "0 of 6"), ([0, 1, 2], [2, 0, 1], "1 of 3"), ([0, 1], [1, 2], "1 of 3")],
+)
+def test_a_selection_from_a_screen_is_drawn_and_counted_as_it_is(a, b, tally):
+    table = np.random.default_rng(0).normal(size=(60, 5))
+    table[:, 1] += 3 * table[:, 0]
+    screened = db.screen(table, "pearson", fdr=0.01, rng=0)
+    axes = drawn(db.heat_map(screened.sel(a=a, b=b)))[0]
+    rows, columns = (
+        [int(t.get_text()) for t in each.get_ticklabels()] for each in (axes.yaxis, axes.xaxis)
+    )
+    assert (sorted(rows), sorted(columns)) == (sorted(a), sorted(b))
+    cells = axes.images[0].get_array().filled(np.nan)
+    assert np.array_equal(cells, screened.statistic.sel(a=rows, b=columns), equal_nan=True)
+    assert axes.get_title().startswith(tally)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        pd.Series,
+        pd.DataFrame,
+        np.array,
+        lambda d: d.date.tolist(),
+        lambda d: d.tz_localize("Asia/Tokyo"),
+    ],
+)
+def test_dates_are_plotted_as_dates(form):
+    days, y = pd.date_range("2020-01-01", periods=30), np.where(np.arange(30) == 0, np.nan, 1.5)
+    result = db.independence_test(form(days), y * np.arange(30), "pearson", nan_policy="omit")
+    places = drawn(result.plot())[0].collections[0].get_offsets()[:, 0]
+    assert places.tolist() == list(range(18263, 18292))  # Days since 1970.
+
+
 def test_one_against_all_is_drawn_as_bars_from_the_strongest(base):
     table = {"noise": np.arange(100) % 7, AWKWARD: base[0], "y": base[1]}
     (axes,) = drawn(db.heat_map(db.screen(table, "dcor", against="y", rng=0)))

@@ -156,3 +156,11 @@ def test_a_large_sample_needs_no_square_matrix_or_is_refused(detector):
         assert tracemalloc.get_traced_memory()[1] < 200 * x.nbytes
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("other", [lambda y: y, lambda y: y.to_pandas()], ids=["xarray", "pandas"])
+def test_xarray_rows_in_another_order_are_never_paired_by_position(other):
+    x = xr.DataArray([1.0, 2, 4, 8], coords={"day": [10, 11, 12, 13]})
+    assert db.statistic(x, other(2 * x), "pearson") == pytest.approx(1)
+    with pytest.raises(db.InputError, match="different order"):
+        db.statistic(x, other(2 * x[::-1]), "pearson")

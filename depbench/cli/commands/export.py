@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from depbench.cli import studies
 from depbench.cli.output import JsonFlag, print_json, print_table
+from depbench.core.tasks import LEVEL
 
 _VIEWS = "curves (the default), heat_map, difference, roc, distributions, timing, sample, or all"
 
@@ -24,7 +25,7 @@ def command(
     score: Annotated[
         str | None, Option(help="The score to show instead of the task's own.")
     ] = None,
-    level: studies.Level = 0.05,
+    level: studies.Level = LEVEL,
     as_json: JsonFlag = False,
 ) -> None:
     """Write saved results as PDF and SVG figures, LaTeX tables and CSV."""

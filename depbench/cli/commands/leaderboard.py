@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from depbench.cli import studies
 from depbench.cli.output import JsonFlag, print_json, print_table
 from depbench.core.errors import InputError
-from depbench.core.tasks import check_scoring
+from depbench.core.tasks import LEVEL, check_scoring
 
 if TYPE_CHECKING:
     from depbench.results.baseline import Verdict
@@ -41,7 +41,7 @@ def command(
     store: studies.Store = studies.DEFAULT_STORE,
     no_store: studies.NoStore = False,
     scheduler: studies.Scheduler = None,
-    level: studies.Level = 0.05,
+    level: studies.Level = LEVEL,
     as_json: JsonFlag = False,
 ) -> None:
     """Run what the store lacks, rank the detectors, and write one HTML page."""
@@ -76,7 +76,7 @@ def command(
     # A reader has no file of the user's, but the page carries the whole study.
     own_file = source and (source.lower().endswith(".toml") or Path(source).expanduser().is_file())
     words = ["study.toml"] if own_file else [*filter(None, [source]), *without_folders(changes)]
-    words += ["--level", str(level)] * (level != 0.05) + ["-o", output.name]
+    words += ["--level", str(level)] * (level != LEVEL) + ["-o", output.name]
     record = record_of(results, level) | {"command": f"depbench leaderboard {shlex.join(words)}"}
     verdict = against(earlier, record) if earlier else None
     # Were the baseline replaced, losses too small to show in one run would add up unseen.

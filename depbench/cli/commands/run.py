@@ -9,7 +9,7 @@ from depbench.cli import studies
 from depbench.cli.output import JsonFlag, print_json, print_table
 from depbench.core.errors import InputError
 from depbench.core.progress import duration
-from depbench.core.tasks import check_scoring
+from depbench.core.tasks import LEVEL, check_scoring
 
 if TYPE_CHECKING:
     from depbench.harness.run import Run
@@ -28,7 +28,7 @@ def command(
     store: studies.Store = studies.DEFAULT_STORE,
     no_store: studies.NoStore = False,
     scheduler: studies.Scheduler = None,
-    level: studies.Level = 0.05,
+    level: studies.Level = LEVEL,
     score: Annotated[
         str | None, Option(help="The score to print instead of the task's own.")
     ] = None,
@@ -63,7 +63,8 @@ def command(
 
 def check_output(path: Path | None) -> None:
     """Only earlier results are replaced: any other file may be what the study reads."""
-    studies.check_output(path)
+    if path and (path.expanduser().is_dir() or path.suffix.lower() in (".toml", ".py")):
+        raise InputError(f"The output {path} cannot hold results; name a file such as results.nc.")
     if path and (path := path.expanduser()).exists() and path.stat().st_size:
         from depbench.results.netcdf import holds_results
 
