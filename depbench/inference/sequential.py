@@ -18,11 +18,11 @@ from depbench.inference.permutation import Mapper, Permutations, RankPermutation
 from depbench.inference.workers import Workers
 from depbench.numerics.jit import kernel
 
-_LOSSES, _FEWER_LOSSES, _MANY_PAIRS = 10, 6, 20_000
+_LOSSES, _FEWER_LOSSES, _MANY_PAIRS = 10, 5, 20_000
 _USUAL = 9999
 _SPARE_ROWS = 5 * 10**7  # Permuted rows that may go on finer p-values than the verdicts need.
 _LONG_ROWS = 2**22  # From here on, one pair's permutations are worth sharing among threads.
-_MARGIN = 1.1  # Some open pairs will drop out, and the rest then need smaller p-values.
+_MARGIN = 1.05  # Some open pairs will drop out, and the rest then need smaller p-values.
 _BATCHES = 16, 2**14
 
 

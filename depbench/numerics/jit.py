@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import json
 import logging
 from collections.abc import Callable
 from contextlib import suppress
@@ -87,7 +88,8 @@ class _Kernel:
     def _sources(self, seen: set["_Kernel"]) -> list[bytes]:
         """The files and constants of this kernel and of every kernel that it calls."""
         seen.add(self)
-        sources = [Path(inspect.getfile(self.function)).read_bytes(), repr(self.options).encode()]
+        options = json.dumps(self.options, default=sorted)  # A set's order differs by process.
+        sources = [Path(inspect.getfile(self.function)).read_bytes(), options.encode()]
         for name in self.function.__code__.co_names:
             value = self.function.__globals__.get(name)
             if isinstance(value, _Kernel) and value not in seen:

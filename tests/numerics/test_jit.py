@@ -56,6 +56,17 @@ def test_a_read_only_install_works_with_a_read_only_home_and_working_folder(tmp_
     assert {tmp_path, *tmp_path.rglob("*")} == before
 
 
+def test_the_cache_does_not_depend_on_the_order_of_a_set_of_options(tmp_path):
+    flags = "@kernel(fastmath={'reassoc', 'contract', 'nsz', 'arcp', 'nnan'})"
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(1).replace("@kernel", flags))
+    command, environments = [sys.executable, "caller.py"], ({"PYTHONHASHSEED": s} for s in "123")
+    runs = [
+        subprocess.check_output(command, cwd=tmp_path, env=os.environ | e) for e in environments
+    ]
+    assert [each.split()[1] for each in runs] == [b"0", b"1", b"1"]
+
+
 def test_the_cache_is_used_until_a_kernel_in_another_file_is_edited(tmp_path):
     def answer_and_hits(addend):
         (tmp_path / "callee.py").write_text(CALLEE.format(addend))

@@ -11,7 +11,7 @@ from depbench.numerics.jit import kernel
 
 _NEIGHBOUR_WEIGHT, _NEIGHBOUR_SHIFT = 0.005, 3.0
 _LEADING_SIZE = 5  # The side of the largest block of that kind.
-_RUN = 16  # Permutations of one pair that share their matrix products.
+_RUN = 32  # Permutations of one pair that share their matrix products.
 
 
 def evidence(x: Features, y: Features, left: Array, right: Array, orders: Array) -> Array:
@@ -251,20 +251,12 @@ def _correlate(
     They are, order after order: y's paired features with x's, x's responses with all of y, and y's
     responses with all of x.
     """
-    x_levels, x_basis = x.levels[left], x.bases[left]
-    y_levels, y_basis = y.levels[right], y.bases[right]
-    n, count, width = len(x_levels), stop - start, len(paired)
-    x_paired, y_paired = np.empty((LEVELS, width)), np.empty((LEVELS, width))
-    x_low, y_low = np.empty((LEVELS, 2)), np.empty((LEVELS, 2))
-    for level in range(LEVELS):
-        for k in range(width):
-            x_paired[level, k] = x_basis[level, paired[k]] * (1 / n)
-            y_paired[level, k] = y_basis[level, paired[k]]
-        for r in range(2):
-            x_low[level, r] = x_basis[level, RESPONSES + r] * (1 / n)
-            y_low[level, r] = y_basis[level, RESPONSES + r] * (1 / n)
-    sums = np.zeros((LEVELS, count * width))
-    x_sums, y_sums = np.zeros((2 * count, LEVELS)), np.zeros((2 * count, LEVELS))
+    x_levels, y_levels, count, width = x.levels[left], y.levels[right], stop - start, len(paired)
+    n = len(x_levels)
+    x_basis, x_paired, x_low = _parts(x, left, paired, 1 / n)
+    y_basis, y_paired, y_low = _parts(y, right, paired, 1.0)
+    sums = np.zeros((len(x_basis), count * width))
+    x_sums, y_sums = np.zeros((2 * count, len(y_basis))), np.zeros((2 * count, len(x_basis)))
     for t in range(count):
         order, offset = orders[(start + t) % len(orders)], np.uint64(t * width)
         for i in range(n):
@@ -275,3 +267,21 @@ def _correlate(
                 x_sums[2 * t + r, column] += x_low[row, r]
                 y_sums[2 * t + r, row] += y_low[column, r]
     return np.dot(sums.T, x_paired), np.dot(x_sums, y_basis), np.dot(y_sums, x_basis)
+
+
+@kernel
+def _parts(
+    features: Features, column: int, paired: Array, factor: float
+) -> tuple[Array, Array, Array]:
+    """The basis at the levels in use, its paired features times a factor, and its responses / n."""
+    used, share = LEVELS, 1 / features.levels.shape[1]
+    while features.sizes[column, used - 1] == 0:
+        used -= 1
+    basis = features.bases[column, :used]
+    chosen, responses = np.empty((used, len(paired))), np.empty((used, 2))
+    for level in range(used):
+        for k in range(len(paired)):
+            chosen[level, k] = basis[level, paired[k]] * factor
+        for r in range(2):
+            responses[level, r] = basis[level, RESPONSES + r] * share
+    return basis, chosen, responses
