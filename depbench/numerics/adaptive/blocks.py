@@ -40,7 +40,7 @@ class Prior(NamedTuple):
     """A row for each block: the start and stop of x, those of y, and the kind."""
     log_weights: Array
     paired: Array
-    """The features of the blocks that have no response on either side."""
+    """The features, responses aside, that some block sets against more than a response."""
 
 
 _CURVE = "{y} rises and falls with {x}"
@@ -93,7 +93,7 @@ def prior(n: int) -> Prior:
         blocks,
         np.array([(b.x.start, b.x.stop, b.y.start, b.y.stop, b.kind) for b in blocks], np.uint64),
         np.log([each.weight for each in blocks]),
-        np.array(sorted(paired), np.uint64),
+        np.array(sorted(paired - {*spread, *level}), np.uint64),
     )
 
 

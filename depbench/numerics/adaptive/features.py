@@ -81,7 +81,7 @@ def _fill(
     columns: Array, orders: Array, levels: Array, sizes: Array, bases: Array, alive: Array
 ) -> None:
     (count, n), width = columns.shape, bases.shape[2]
-    work, means = np.empty((width - RANKS + 1, LEVELS)), np.empty(LEVELS)
+    work, means = np.empty((width - RANKS + 2, LEVELS)), np.empty(LEVELS)
     for c in range(count):
         used = _bin(columns[c], orders[c], levels[c], sizes[c], means)
         repeated = c > 0
@@ -219,6 +219,7 @@ def _orthonormalise(work: Array, k: int, used: int, basis: Array, first: int) ->
     """Make row k orthonormal to those before it, or 0, and a feature of the family at ``first``.
 
     The rows are functions of the levels times row 0, the roots of the levels' shares.
+    The last row is scratch.
     """
     # The last two rows hold most of it; then all again, or rounding undoes the orthogonality.
     for step in range(max(k - 2, 0), 2 * k):
@@ -233,4 +234,6 @@ def _orthonormalise(work: Array, k: int, used: int, basis: Array, first: int) ->
     scale = 1 / math.sqrt(norm) if norm > _BREAKDOWN**2 else 0.0
     for level in range(used):
         work[k, level] *= scale
-        basis[level, first + k - 1] = work[k, level] / work[0, level]
+        work[-1, level] = work[k, level] / work[0, level]  # Apart, so that it is vectorised.
+    for level in range(used):
+        basis[level, first + k - 1] = work[-1, level]
