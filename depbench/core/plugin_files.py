@@ -13,7 +13,10 @@ from depbench.core.errors import InputError, describe
 from depbench.core.sources import is_installed, is_ours, without_bytecode
 
 _PREFIX = "_depbench_file_"
+_COMPILED = ".so", ".pyd"
 _folders: set[Path] = set()
+_reached: set[str] = set()
+"""The packages and modules that files were the first to import, from wherever."""
 
 
 def run_file(path: Path) -> dict[str, Any]:
@@ -38,7 +41,7 @@ def run_file(path: Path) -> dict[str, Any]:
 @contextmanager
 def beside(namespace: Mapping[str, Any]) -> Iterator[None]:
     """Imports for a file's code find the modules in its own folder, as they are on disk now."""
-    if str(namespace.get("__name__")).startswith(_PREFIX):
+    if in_file := str(namespace.get("__name__")).startswith(_PREFIX):
         file = Path(namespace["__file__"])
         # Its own folder, and the one from which its package is imported.
         for folder in (each.parent for each in (*_packages(file)[-1:], file)):
@@ -47,8 +50,13 @@ def beside(namespace: Mapping[str, Any]) -> Iterator[None]:
             sys.path[:] = [str(folder), *(each for each in sys.path if each != str(folder))]
             sys.path_importer_cache.pop(str(folder), None)
         _forget_neighbours()
-    with without_bytecode():
-        yield
+    before = set(sys.modules)
+    try:
+        with without_bytecode():
+            yield
+    finally:
+        if in_file:
+            _reached.update(_pure_python(sys.modules.keys() - before))
 
 
 def _packages(file: Path) -> list[Path]:
@@ -56,10 +64,27 @@ def _packages(file: Path) -> list[Path]:
     return list(takewhile(lambda folder: (folder / "__init__.py").is_file(), file.parents))
 
 
+def _pure_python(names: set[str]) -> set[str]:
+    """Of new modules, the top-level ones with no compiled part, which may not load twice."""
+    compiled = (name for name in names if _place(name).endswith(_COMPILED))
+    return {name for name in names if "." not in name} - {c.partition(".")[0] for c in compiled}
+
+
 def _forget_neighbours() -> None:
-    for name, module in sys.modules.copy().items():
-        top, file = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(file, str) and file.endswith(".py") and not is_ours(top):
-            homes = (str(folder / top) for folder in _folders if file.startswith(str(folder)))
-            if any(file == f"{home}.py" or Path(file).is_relative_to(home) for home in homes):
-                del sys.modules[name]
+    places = {name: _place(name) for name in sys.modules.copy() if not is_ours(name)}
+    for name, place in places.items():
+        if not place or is_installed(Path(place)) or place.endswith(_COMPILED):
+            continue
+        top = name.partition(".")[0]
+        homes = (str(folder / top) for folder in _folders)
+        if top in _reached or any(
+            place == f"{h}.py" or Path(place).is_relative_to(h) for h in homes
+        ):
+            del sys.modules[name]
+
+
+def _place(name: str) -> str:
+    """A module's file, or the folder of a package without one; empty if it is built in."""
+    contents = getattr(sys.modules.get(name), "__dict__", {})
+    place = contents.get("__file__") or next(iter(contents.get("__path__") or ()), "")
+    return place if isinstance(place, str) else ""

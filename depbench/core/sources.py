@@ -5,15 +5,17 @@ second, which hides an edit such as ``K = 1`` to ``K = 2`` that a script makes.
 """
 
 import os
-import sys
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType
 
 _OURS = ("depbench", "depbench_adapters", "depbench_datasets")
 _STDLIB = Path(os.__file__).parent
+_usual_code = SourceFileLoader.get_code
+_lock, _users = threading.Lock(), 0
 
 
 def is_ours(module: str) -> bool:
@@ -26,24 +28,22 @@ def is_installed(file: Path) -> bool:
 
 @contextmanager
 def without_bytecode() -> Iterator[None]:
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), finder := _Finder())
+    """The loader is patched, since a finder would miss editable installs and loading by path."""
+    _count_users(1)
     try:
         yield
     finally:
-        sys.meta_path.remove(finder)
+        _count_users(-1)
 
 
-class _Finder:
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path, target)
-        if spec and type(loader := spec.loader) is SourceFileLoader:
-            stable = is_ours(name) or is_installed(Path(loader.path))
-            spec.loader = loader if stable else _Loader(name, loader.path)
-        return spec
+def _count_users(change: int) -> None:
+    global _users
+    with _lock:
+        _users += change
+        SourceFileLoader.get_code = _fresh_code if _users else _usual_code  # type: ignore[method-assign,assignment]
 
 
-class _Loader(SourceFileLoader):
-    def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
+def _fresh_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
+    if is_ours(fullname) or is_installed(Path(self.path)):
+        return _usual_code(self, fullname)
+    return self.source_to_code(self.get_data(self.path), self.path)

@@ -1,9 +1,9 @@
 """Inside a worker: draw a unit's samples and run its detector on them."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from depbench.core.preparation import preparation
 from depbench.core.scenario import Sample, Scenario
 from depbench.core.validation import Array
 from depbench.harness.reads import Reads
-from depbench.harness.shipping import Parcel
 from depbench.harness.units import Report, Unit
+
+T = TypeVar("T")
 
 SLICE = 0.25
 """Seconds after which a worker reports what it has, so that silence means one slow sample."""
@@ -32,14 +33,14 @@ class Evaluator:
         self._pace: dict[tuple[Any, ...], float] = {}
         self._blocks: dict[str, tuple[tuple[Any, ...], Sample]] = {}
 
-    def hold(self, parcel: Parcel) -> dict[str, ModuleType]:
-        """Open a parcel. Returns the modules that its component imports when called."""
-        if parcel.foreign:
-            self._reads.follow(parcel.token)
-            self._unproven.add(parcel.token)
-        with self._reads.watching(parcel.token):  # A value may import a module as it arrives.
-            self._components[parcel.token], modules = parcel.open()
-        return modules
+    def hold(self, token: str, unpack: Callable[[], tuple[Any, T]], *, foreign: bool) -> T:
+        """Keep the component that a parcel holds, and return the rest of it."""
+        if foreign:
+            self._reads.follow(token)
+            self._unproven.add(token)
+        with self._reads.watching(token):  # A value may import a module as it arrives.
+            self._components[token], rest = unpack()
+        return rest
 
     def forget(self) -> None:
         self._components.clear()

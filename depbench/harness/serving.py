@@ -62,8 +62,10 @@ class Server:
         try:
             with preparation.of("loading"):
                 for parcel in parcels:
-                    with self._own_modules(self._imports.setdefault(parcel.token, {})):
-                        self._imports[parcel.token] |= self._evaluator.hold(parcel)
+                    with self._own_modules(own := self._imports.setdefault(parcel.token, {})):
+                        own |= self._evaluator.hold(
+                            parcel.token, parcel.open, foreign=parcel.foreign
+                        )
         except Exception as error:
             raise InputError(f"A worker cannot load the study's code: {describe(error)}") from error
         sent = self._imports[unit.scenario] | self._imports[unit.detector]

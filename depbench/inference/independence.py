@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import date
+from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
 import numpy as np
@@ -197,16 +198,24 @@ def _name(data: Any, default: str) -> str:
     name = (
         next(iter(data.columns), None) if hasattr(data, "columns") else getattr(data, "name", None)
     )
-    return default if name is None else str(name)
+    return str(name) if isinstance(name, str | Real | tuple | date) else default
 
 
 def _times(data: Any, dropped: Array) -> Array | None:
     """The first column as ``datetime64``, by the clock of its own zone; None unless it is dates."""
-    column = data.iloc[:, 0] if hasattr(data, "columns") else data
+    column = data.iloc[:, 0] if hasattr(data, "iloc") and data.ndim == 2 else data
     if getattr(getattr(column, "dtype", None), "kind", "O") not in "MO":
         return None
     column = np.asarray(column)
     column = np.delete(column.reshape(len(column), -1)[:, 0], dropped)
     if isinstance(column[0], date):
         column = [each.replace(tzinfo=None) if hasattr(each, "tzinfo") else each for each in column]
-    return np.array(column, "M8[us]") if isinstance(column[0], date | np.datetime64) else None
+    if not isinstance(column[0], date | np.datetime64):
+        return None
+    times = np.array(column, "M8[us]")
+    # A calendar's axis, margins included, cannot reach a stand-in such as 9999-12-31.
+    return (
+        times
+        if np.datetime64("1000") < times.min() <= times.max() < np.datetime64("9000")
+        else None
+    )

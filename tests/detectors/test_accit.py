@@ -154,6 +154,27 @@ def test_accit_says_what_it_found(shape, words):
     assert words in db.independence_test(x, shape(x) + rng.normal(size=500), "accit").finding
 
 
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [
+        (lambda z, e: (z, z**3 - 2 * z), "y rises and falls with x"),
+        (lambda z, e: (x := 2 * np.pi * special.ndtr(z), np.sin(x)), "y rises and falls with x"),
+        (lambda z, e: (x := np.arange(500) < 5, z + 50 * x), "y rises with x"),
+        (lambda z, e: (x := np.exp(z) * (np.arange(500) < 40), e / 10 - x), "y falls with x"),
+        (lambda z, e: (z, e * np.exp(z / 3)), "the spread of y"),
+        (lambda z, e: (np.c_[np.ones(500), z], z + e), "column 2 of x"),
+        (
+            lambda z, e: (np.c_[z, np.random.default_rng(1).random((500, 40))], np.sin(4 * z)),
+            "1 of x",
+        ),
+    ],
+)
+@pytest.mark.parametrize("seed", range(2, 5))
+def test_a_finding_does_not_mistake_the_form(shape, words, seed):
+    x, y = shape(*np.random.default_rng(seed).normal(size=(2, 500)))
+    assert words in db.independence_test(x, y, "accit", n_resamples=19).finding
+
+
 def test_the_dispersion_is_the_variance_of_a_block_over_permutations():
     # 20,000 permutations give this variance to about 3%, and the formula drops terms of order 1/n.
     rng = np.random.default_rng(0)

@@ -192,8 +192,12 @@ def test_the_helper_of_a_compiled_ufunc_travels_as_it_is_in_memory(tmp_path, rer
         "import quick\ndef mine(x, y): return quick.K",
         "def mine(x, y):\n    import quick\n    return quick.K",
         "import pickle\ndef mine(x, y): return pickle.loads(b'cquick\\nK\\n.')",
+        "from importlib import util\n"
+        "spec = util.spec_from_file_location('q', __file__.replace('mine.py', 'quick.py'))\n"
+        "spec.loader.exec_module(q := util.module_from_spec(spec))\n"
+        "def mine(x, y, k=q.K): return k",
     ],
-    ids=["with the file", "when called", "by the worker alone"],
+    ids=["with the file", "when called", "by the worker alone", "by its path"],
 )
 def test_bytecode_never_hides_an_edit_made_within_the_second(tmp_path, rerun, body):
     (tmp_path / "mine.py").write_text(body)
@@ -202,6 +206,23 @@ def test_bytecode_never_hides_an_edit_made_within_the_second(tmp_path, rerun, bo
         os.utime(helper, (1e9, 1e9))
         assert rerun(f"{tmp_path}/mine.py:mine")[1] == k
         py_compile.compile(helper)  # As any other program that imports it would.
+
+
+@pytest.mark.parametrize(
+    "reach",
+    [
+        "from loose import h",
+        "import sys; sys.path.insert(0, __file__.replace('mine.py', 'loose'))\nimport h",
+    ],
+    ids=["no __init__.py", "through sys.path"],
+)
+def test_editing_a_helper_in_a_plain_folder_reruns_its_user(tmp_path, rerun, reach, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    (tmp_path / "loose").mkdir()
+    (tmp_path / "mine.py").write_text(f"{reach}\ndef mine(x, y): return h.K")
+    for k in (1, 2, 333):
+        (tmp_path / "loose" / "h.py").write_text(f"K = {k}")
+        assert rerun(f"{tmp_path}/mine.py:mine")[1] == k
 
 
 def test_a_module_that_a_value_imports_on_arrival_is_followed(tmp_path, rerun, monkeypatch):

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 import depbench as db
 
@@ -111,6 +112,16 @@ def test_dates_are_plotted_as_dates(form):
     result = db.independence_test(form(days), y * np.arange(30), "pearson", nan_policy="omit")
     places = drawn(result.plot())[0].collections[0].get_offsets()[:, 0]
     assert places.tolist() == list(range(18263, 18292))  # Days since 1970.
+
+
+def test_a_stand_in_for_no_date_can_be_plotted():
+    days = np.array(["2020-01-01", "2020-03-01", "9999-12-31", "2021-01-01"], "M8[D]")
+    assert len(drawn(db.independence_test(days, [1, 2, 4, 3], "pearson").plot())) == 2
+
+
+def test_only_a_data_frame_is_taken_for_one():
+    x = xr.DataArray([[1.0], [2], [4], [3]], dims=("rows", "columns"))
+    assert db.independence_test(x, [1, 2, 4, 3], "pearson").statistic == pytest.approx(1)
 
 
 def test_one_against_all_is_drawn_as_bars_from_the_strongest(base):

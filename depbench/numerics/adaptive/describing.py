@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from depbench.numerics import Array
 from depbench.numerics.adaptive import vectors
@@ -21,7 +22,8 @@ from depbench.numerics.adaptive.features import (
 from depbench.numerics.adaptive.picture import relative_density
 from depbench.numerics.adaptive.vectors import Vector
 
-_TIGHT, _MOST = 0.7, 0.75
+_TIGHT, _MOST, _NEARLY, _ALL = 0.5, 0.75, 0.85, 0.95  # Shares of a variance.
+_PLAIN_COLUMNS = "values", "scores"
 _SINGLE = {
     (1, 1): "{y} {way} with {x}",
     (2, 1): "{y} bends with {x}, or the spread of {x} follows {y}",
@@ -40,16 +42,24 @@ class Seen(NamedTuple):
 
 
 def describe_vectors(x: Vector, y: Vector) -> Seen:
-    best = int(vectors.terms(x, y, np.arange(x.n)[None]).argmax())
-    if best >= len(vectors.BLOCKS):
-        i, j, _ = (each[best - len(vectors.BLOCKS)] for each in vectors.single_pairs(x, y))
-        names = _single_name(x, i, "x"), _single_name(y, j, "y")
-        return describe_columns(x.singles, y.singles, i, j, *names)._replace(axes=names)
-    block = vectors.BLOCKS[best]
+    best = int(vectors.terms(x, y, np.arange(len(x.view))[None]).argmax())
+    if best < len(vectors.BLOCKS):
+        return _describe_joint(x, y, vectors.BLOCKS[best])
+    if best == len(vectors.BLOCKS):
+        names = _component_name(x, "x"), _component_name(y, "y")
+        return describe_columns(x.component, y.component, 0, 0, *names)._replace(axes=names)
+    i, j = divmod(best - len(vectors.BLOCKS) - 1, y.dim)
+    names = _column_name(x, i, "x"), _column_name(y, j, "y")
+    return describe_columns(x.columns, y.columns, i, j, *names)._replace(axes=names)
+
+
+def _describe_joint(x: Vector, y: Vector, block: vectors.JointBlock) -> Seen:
     first, second = x.groups[block.x].features, y.groups[block.y].features
-    matrix = first.T @ second
+    squares = np.square(matrix := first.T @ second)
+    if block.x == block.y in _PLAIN_COLUMNS and squares.max() > _MOST * squares.sum():
+        block = block._replace(description=vectors.FOLLOWS, sparse=True)
     if block.sparse:
-        i, j = divmod(int(np.abs(matrix).argmax()), matrix.shape[1])
+        i, j = divmod(int(squares.argmax()), matrix.shape[1])
         names = subjects = _feature_name(x, block.x, i, "x"), _feature_name(y, block.y, j, "y")
         shown = first[:, i], second[:, j]
     else:
@@ -77,8 +87,13 @@ def describe_columns(
         words = f"{follower} is alike at neighbouring values of {leader} (finest resolution)"
         return Seen(words, *relative_density(table))
     blocks = [_strongest_wave(b, matrix) if b.kind == PEAK else b for b in prior(n).blocks]
-    best = _plainest(blocks[int(found.argmax())], blocks, matrix)
-    way = "rises" if matrix[best.x[0], best.y[0]] > 0 else "falls"
+    best = _plainest(blocks, found, matrix)
+    rising = matrix[best.x[0], best.y[0]] > 0
+    # Rare values make a monotone relation look like a curve, or a spread.
+    steady, direction = _monotone(table, x.bases[left, :, VALUES], y.bases[right, :, VALUES])
+    if steady - 1.5 * np.log(n) / n > _ALL * _strength(best, matrix):
+        best, rising = blocks[0], direction
+    way = "rises" if rising else "falls"
     words = best.description or _SINGLE[_degree(best.x[0]), _degree(best.y[0])]
     if "{x}" not in words and (x_name, y_name) != ("x", "y"):
         words += ", for {x} and {y}"
@@ -86,10 +101,17 @@ def describe_columns(
     return Seen(words, *relative_density(table))
 
 
-def _plainest(best: Block, blocks: list[Block], matrix: Array) -> Block:
-    """One slow correlation, where that says as much as the best block does."""
-    for block in blocks:  # A tight curve fills the large blocks too.
-        if not block.description and abs(matrix[block.x[0], block.y[0]]) > _TIGHT:
+def _plainest(blocks: list[Block], found: Array, matrix: Array) -> Block:
+    """The block with the most evidence, or a plainer one that says as much."""
+    ordered = [blocks[b] for b in np.argsort(-found)]
+    best, level = ordered[0], range(VALUES, VALUES + 1)
+    curve = next(each for each in ordered if level in (each.x, each.y))
+    # A tight relation fills the large blocks too, so the least that holds it is taken.
+    singles = [each for each in blocks if not each.description]
+    if (explained := _strength(curve, matrix)) > _TIGHT:
+        best, singles = curve, [b for b in singles if 1 in (_degree(b.x[0]), _degree(b.y[0]))]
+    for block in singles:
+        if _strength(block, matrix) > max(_TIGHT, _NEARLY * explained):
             return block
     squares = np.square(matrix[np.ix_(best.x, best.y)])
     row, column = divmod(int(squares.argmax()), len(best.y))
@@ -100,10 +122,25 @@ def _plainest(best: Block, blocks: list[Block], matrix: Array) -> Block:
     return best
 
 
-def _single_name(vector: Vector, index: int, view: str) -> str:
-    if vector.dim > 1 and index == len(vector.singles.levels) - 1:
-        return f"the first principal component of {view}"
-    return _column_name(vector, index, view)
+def _strength(block: Block, matrix: Array) -> float:
+    """The largest squared correlation between combinations of a block's features."""
+    return float(np.linalg.norm(matrix[np.ix_(block.x, block.y)], 2) ** 2)
+
+
+def _monotone(table: Array, x_values: Array, y_values: Array) -> tuple[float, bool]:
+    """The most of a column's variance that a monotone curve of the other explains; if it rises."""
+    fits = []
+    for counts, values in ((table, y_values), (table.T, x_values)):
+        sizes = counts.sum(axis=1)
+        means = counts @ values[: counts.shape[1]] / sizes
+        for rising in (True, False):
+            curve = scipy.optimize.isotonic_regression(means, weights=sizes, increasing=rising).x
+            fits.append((float(sizes @ curve**2 / sizes.sum()), rising))
+    return max(fits)
+
+
+def _component_name(vector: Vector, view: str) -> str:
+    return f"the first principal component of {view}" if vector.dim > 1 else view
 
 
 def _feature_name(vector: Vector, group: str, index: int, view: str) -> str:
@@ -112,7 +149,7 @@ def _feature_name(vector: Vector, group: str, index: int, view: str) -> str:
         first, second = (each[place] + 1 for each in np.triu_indices(vector.dim, 1))
         return f"the product of columns {first} and {second} of {view}"
     column = view if group == "radius" else _column_name(vector, place, view)
-    return column if group == "values" else f"the distance of {column} from its centre"
+    return column if group in _PLAIN_COLUMNS else f"the distance of {column} from its centre"
 
 
 def _column_name(vector: Vector, index: int, view: str) -> str:

@@ -1,7 +1,8 @@
 """Several columns on a side: single variables to try in pairs, and features of all at once."""
 
 import math
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from depbench.numerics.adaptive.features import Features, clipped, features_of, 
 from depbench.numerics.jit import kernel
 from depbench.numerics.ranks import ranked
 
-_MOST_SINGLE = 12  # With more columns than this, they are not tried one by one or two by two.
+_MOST_PAIRS = 256  # Of a column of x with one of y, to be tried on their own.
+_MOST_MULTIPLIED = 12  # The columns whose products are features.
 _MOST_CROSSED = 8  # The leading components whose products are features.
 _EMPTY = 1e-10
 _crossings = cache(np.triu_indices)
@@ -31,7 +33,7 @@ class JointBlock(NamedTuple):
     """Just one feature of each side is involved. Their names go into the description."""
 
 
-_FOLLOWS = "{y} follows {x}"
+FOLLOWS = "{y} follows {x}"
 BLOCKS: list[JointBlock] = with_mirrors(
     [
         JointBlock("values", "values", 0.17, "trends across many columns"),
@@ -42,11 +44,11 @@ BLOCKS: list[JointBlock] = with_mirrors(
         JointBlock("products", "values", 0.027, "{y} follows products of {x}'s columns"),
         JointBlock("quadratic", "whitened", 0.013, "{y} bends with combinations of {x}'s columns"),
         JointBlock("quadratic", "quadratic", 0.003, "their covariances are linked"),
-        JointBlock("values", "values", 0.045, _FOLLOWS, sparse=True),
-        JointBlock("sizes", "values", 0.03, _FOLLOWS, sparse=True),
-        JointBlock("products", "values", 0.06, _FOLLOWS, sparse=True),
-        JointBlock("radius", "values", 0.02, _FOLLOWS, sparse=True),
-        JointBlock("radius", "radius", 0.085, _FOLLOWS, sparse=True),
+        JointBlock("values", "values", 0.045, FOLLOWS, sparse=True),
+        JointBlock("sizes", "values", 0.03, FOLLOWS, sparse=True),
+        JointBlock("products", "values", 0.06, FOLLOWS, sparse=True),
+        JointBlock("radius", "values", 0.02, FOLLOWS, sparse=True),
+        JointBlock("radius", "radius", 0.085, FOLLOWS, sparse=True),
     ]
 )
 
@@ -62,20 +64,28 @@ class Group(NamedTuple):
     """As `law` takes it: of all together, and of one on average."""
 
 
-class Vector(NamedTuple):
+@dataclass(frozen=True)
+class Vector:
     """The features of one view."""
 
+    view: Array
     groups: dict[str, Group]
-    singles: Features
-    """To be tried on their own: the columns, if few, and last the first principal component."""
-    n: int
-    dim: int
+    component: Features
+    """Those of the first principal component."""
+
+    @property
+    def dim(self) -> int:
+        return int(self.view.shape[1])
+
+    @cached_property
+    def columns(self) -> Features:
+        return features_of(self.view.T)
 
 
 def vector_of(view: Array) -> Vector:
     """Built from each column's ranks and clipped values, so that no unit or outlier rules."""
     (n, dim), ranks = view.shape, ranked(view[None])
-    few = dim if dim <= _MOST_SINGLE else 0
+    few = dim if dim <= _MOST_MULTIPLIED else 0
     shares = ((ranks.average - 0.5) / n).T
     scores = _group(_normal_scores(shares.copy()))
     values = _group(_clipped_rows(np.array(view.T, order="C"), ranks.order).T)
@@ -95,25 +105,26 @@ def vector_of(view: Array) -> Vector:
     }
     # Rounded, so that rows which are equal stay tied.
     component = whitened.features[:, :1].sum(axis=1).round(9) if dim > 1 else view[:, 0]
-    return Vector(groups, features_of(np.vstack([view.T[:few], component])), n, dim)
+    return Vector(view, groups, features_of(component[None]))
 
 
 def terms(x: Vector, y: Vector, orders: Array) -> Array:
-    """For each order, the log of weight times Bayes factor: of `BLOCKS`, then of `single_pairs`."""
-    (left, right, weights), count = single_pairs(x, y), len(orders)
-    single = evidence(x.singles, y.singles, left.repeat(count), right.repeat(count), orders)
+    """For each order, the log of weight times Bayes factor of everything that is tried.
+
+    That is `BLOCKS`, the first principal components, and each column of x with each of y.
+    """
+    found = [_joint_terms(x, y, orders)]
+    found.append(_pair_terms(x.component, y.component, orders, _COMPONENTS_WEIGHT))
+    if x.dim * y.dim <= _MOST_PAIRS:
+        found.append(_pair_terms(x.columns, y.columns, orders, _COLUMNS_WEIGHT))
+    return np.hstack(found)
+
+
+def _pair_terms(x: Features, y: Features, orders: Array, weight: float) -> Array:
+    left, right = np.indices((len(x.levels), len(y.levels))).reshape(2, -1).repeat(len(orders), 1)
+    found = evidence(x, y, left, right, orders).reshape(-1, len(orders)).T
     with np.errstate(divide="ignore"):  # Undoes the ln(1 + ...), which is 0 for a constant.
-        single = (single + np.log(-np.expm1(-single))).reshape(len(weights), count)
-    return np.hstack([_joint_terms(x, y, orders), single.T + np.log(weights)])
-
-
-def single_pairs(x: Vector, y: Vector) -> tuple[Array, Array, Array]:
-    """Each column with each, and then the two principal components, with their weights."""
-    shape = len(x.singles.levels) - 1, len(y.singles.levels) - 1
-    left, right = np.column_stack([np.indices(shape).reshape(2, -1), shape])
-    weights = np.full(len(left), _COLUMNS_WEIGHT / max(len(left) - 1, 1))
-    weights[-1] = _COMPONENTS_WEIGHT
-    return left, right, weights
+        return found + np.log(-np.expm1(-found)) + math.log(weight / found.shape[1])
 
 
 def _joint_terms(x: Vector, y: Vector, orders: Array) -> Array:
