@@ -66,16 +66,17 @@ def cost(work: Work) -> Cost | str:
 
 
 def _cost(work: Work) -> Cost | str:
-    """The best of as many calls as fit in a moment. A call that compiles does not count."""
+    """The best of as many calls as fit in a moment. One that compiles or imports is left out."""
     before, times = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, []
     while sum(times) < 0.1:
         with numba.core.event.install_recorder("numba:compile") as compiled:
-            start = time.process_time()
+            start, modules = time.process_time(), len(sys.modules)
             try:
                 work()
             except db.NotApplicable:
                 return "refused"
-            times += [] if compiled.buffer else [time.process_time() - start]
+            if not compiled.buffer and len(sys.modules) == modules:
+                times.append(time.process_time() - start)
     return Cost(min(times), (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024)
 
 
