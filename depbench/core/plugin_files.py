@@ -71,15 +71,14 @@ def _pure_python(names: set[str]) -> set[str]:
 
 
 def _forget_neighbours() -> None:
-    places = {name: _place(name) for name in sys.modules.copy() if not is_ours(name)}
-    for name, place in places.items():
-        if not place or is_installed(Path(place)) or place.endswith(_COMPILED):
-            continue
+    folders = tuple(map(str, _folders))
+    # All are located first, since a package without a file finds its folder through its parent.
+    for name, place in {name: _place(name) for name in sys.modules.copy()}.items():
         top = name.partition(".")[0]
-        homes = (str(folder / top) for folder in _folders)
-        if top in _reached or any(
-            place == f"{h}.py" or Path(place).is_relative_to(h) for h in homes
-        ):
+        homes = (str(folder / top) for folder in _folders if place.startswith(folders))
+        near = any(place == f"{home}.py" or Path(place).is_relative_to(home) for home in homes)
+        editable = (near or top in _reached) and place and not place.endswith(_COMPILED)
+        if editable and not (is_ours(name) or is_installed(Path(place))):
             del sys.modules[name]
 
 

@@ -94,7 +94,7 @@ def describe_columns(
     if steady - 1.5 * np.log(n) / n > _ALL * _strength(best, matrix):
         best, rising = blocks[0], direction
     way = "rises" if rising else "falls"
-    words = best.description or _SINGLE[_degree(best.x[0]), _degree(best.y[0])]
+    words = best.description or _SINGLE[_degree_of(best.x[0]), _degree_of(best.y[0])]
     if "{x}" not in words and (x_name, y_name) != ("x", "y"):
         words += ", for {x} and {y}"
     words = f"{words.format(x=x_name, y=y_name, way=way)} ({_resolution(best, table.shape)})"
@@ -109,14 +109,14 @@ def _plainest(blocks: list[Block], found: Array, matrix: Array) -> Block:
     # A tight relation fills the large blocks too, so the least that holds it is taken.
     singles = [each for each in blocks if not each.description]
     if (explained := _strength(curve, matrix)) > _TIGHT:
-        best, singles = curve, [b for b in singles if 1 in (_degree(b.x[0]), _degree(b.y[0]))]
+        best, singles = curve, [b for b in singles if 1 in (_degree_of(b.x[0]), _degree_of(b.y[0]))]
     for block in singles:
         if _strength(block, matrix) > max(_TIGHT, _NEARLY * explained):
             return block
     squares = np.square(matrix[np.ix_(best.x, best.y)])
     row, column = divmod(int(squares.argmax()), len(best.y))
     i, j = best.x[row], best.y[column]
-    slow = best.kind != PEAK and (_degree(i), _degree(j)) in _SINGLE
+    slow = best.kind != PEAK and (_degree_of(i), _degree_of(j)) in _SINGLE
     if slow and squares.max() > _MOST * squares.sum():
         return Block(range(i, i + 1), range(j, j + 1), best.weight)
     return best
@@ -169,10 +169,10 @@ def _resolution(block: Block, levels: tuple[int, ...]) -> str:
         count = cycles(max(block.x.start, block.y.start))
         return f"resolution: about {count:.1f} cycles across the middle 80%"
     x, y = (
-        min(_degree(side[-1]), k - 1) for side, k in zip((block.x, block.y), levels, strict=True)
+        min(_degree_of(side[-1]), k - 1) for side, k in zip((block.x, block.y), levels, strict=True)
     )
     return f"resolution {x} × {y}"
 
 
-def _degree(feature: int) -> int:
+def _degree_of(feature: int) -> int:
     return 1 + feature - max(each for each in (SCORE, BELL, VALUES, ARCS, RANKS) if each <= feature)
