@@ -78,7 +78,7 @@ class _Kernel:
                 with suppress(OSError):  # A full disk.
                     super().save_overload(signature, compiled)
 
-        dispatcher = self._compiler()
+        dispatcher = self._compiler(pipeline_class=_self_contained())
         try:
             dispatcher._cache = Cache(self.function)
         except RuntimeError:
@@ -97,6 +97,33 @@ class _Kernel:
             elif isinstance(value, int | float | tuple):
                 sources.append(repr(value).encode())
         return sources
+
+
+@cache
+def _self_contained() -> type:
+    """A compiler whose result calls only its own copies of other kernels, as it does once cached.
+
+    Otherwise a fresh compilation calls the originals, which are optimised once less. Their sums run
+    in another order, and a first run would differ from later ones in the last bit.
+    """
+    from numba.core.compiler import Compiler
+
+    class SelfContained(Compiler):
+        def compile_extra(self, function: Any) -> Any:
+            library = self.state.targetctx.codegen().create_library(function.__qualname__)
+            library.enable_object_caching()
+            finalize = library._finalize_final_module
+
+            def privately() -> None:
+                for each in library._final_module.functions:
+                    if each.linkage.name == "linkonce_odr":
+                        each.linkage = "internal"
+                finalize()
+
+            self.state.library, library._finalize_final_module = library, privately
+            return super().compile_extra(function)
+
+    return SelfContained
 
 
 @overload

@@ -77,3 +77,18 @@ def test_the_cache_is_used_until_a_kernel_in_another_file_is_edited(tmp_path):
     assert answer_and_hits(1) == ["2", "0"]
     assert answer_and_hits(1) == ["2", "1"]
     assert answer_and_hits(5) == ["6", "0"]
+
+
+def test_a_first_run_gives_the_bits_of_later_ones(tmp_path):
+    code = (
+        "import depbench as db, numpy as np\n"
+        "for x, y in np.random.default_rng(0).standard_t(2, (20, 2, 700)):\n"
+        "    print(db.statistic(x, x + y, 'ccit[n_z=8,alpha=0.5]').hex())"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+        for _ in range(2)
+    )
+    assert (b"Compiling" in first.stderr, second.stderr) == (True, b"")
+    assert first.stdout == second.stdout
