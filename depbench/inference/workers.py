@@ -32,6 +32,9 @@ class Workers:
 
 @contextmanager
 def workers(jobs: int, progress: bool) -> Iterator[Workers]:
+    # Kernels multiply with SciPy's BLAS, and a limit reaches only the libraries already loaded.
+    import scipy.linalg  # noqa: F401
+
     pool = ThreadPoolExecutor(jobs)
 
     def threaded(work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:

@@ -1,4 +1,7 @@
 import itertools
+import os
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -260,3 +263,20 @@ def test_a_users_function_stays_on_one_thread(frame):
 def test_what_cannot_be_screened_is_refused(table, options, message):
     with pytest.raises(db.InputError, match=message):
         db.screen(table, "dcor", **options)
+
+
+def test_the_blas_that_kernels_load_later_is_held_to_one_thread():
+    program = """
+import depbench as db, numpy as np, threadpoolctl
+seen = set()
+def mine(x, y):
+    import scipy.linalg.cython_blas  # As numba does for a matrix product.
+    seen.update(each["num_threads"] for each in threadpoolctl.threadpool_info())
+    return 0.0
+db.screen(np.arange(24.0).reshape(12, 2), mine, n_resamples=0)
+print(seen)
+"""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], env=environment).strip() == b"{1}"
+    )

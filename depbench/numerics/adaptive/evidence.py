@@ -11,7 +11,7 @@ from depbench.numerics.jit import kernel
 
 _NEIGHBOUR_WEIGHT, _NEIGHBOUR_SHIFT = 0.005, 3.0
 _LEADING_SIZE = 5  # The side of the largest block of that kind.
-_RUN = 32  # Permutations of one pair that share their matrix products.
+_RUN = 12  # Permutations that share matrix products; more would wake BLAS's threads for nothing.
 
 
 def evidence(x: Features, y: Features, left: Array, right: Array, orders: Array) -> Array:
