@@ -13,7 +13,7 @@ _DOCS = Path(__file__).parents[1] / "docs"
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
     """Return a Markdown table whose first ``labels`` columns are text, and the others numbers."""
     rule = ["---"] * labels + ["--:"] * (len(header) - labels)
-    return "\n".join(f"|{'|'.join(cells)}|" for cells in (header, rule, *rows))
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
 
 
 def published(page: str, name: str) -> str:
