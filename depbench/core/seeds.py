@@ -6,7 +6,8 @@ changes no number that was already there.
 
 import hashlib
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -59,9 +60,16 @@ def draw_block(scenario: Scenario, key: int, hypothesis: str, block: int) -> Sam
 def draw_trial(scenario: Scenario, seed: int, hypothesis: str, trial: int) -> Sample:
     """The very sample that a study shows to its detectors. The global streams stay as they are."""
     block, offset = divmod(trial, block_size(scenario))
+    with global_streams_kept():
+        return draw_block(scenario, point_key(seed, scenario), hypothesis, block).select(offset)
+
+
+@contextmanager
+def global_streams_kept() -> Iterator[None]:
+    """Leave ``random`` and ``np.random`` after the block as they were before it."""
     states = random.getstate(), np.random.get_state()  # noqa: NPY002
     try:
-        return draw_block(scenario, point_key(seed, scenario), hypothesis, block).select(offset)
+        yield
     finally:
         random.setstate(states[0])
         np.random.set_state(states[1])  # noqa: NPY002

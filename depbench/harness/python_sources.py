@@ -1,12 +1,15 @@
-"""How results name the detectors and scenarios that came from the user's Python session."""
+"""How results and study files name what came from the user's Python session."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from depbench import registry
 from depbench.core.component import Component
 from depbench.core.scenario import Scenario
 from depbench.core.selectors import FROM_PYTHON, file_of
+from depbench.harness.namesakes import selectors_apart
 
 
 def with_python_files(sources: Mapping[Component, str]) -> dict[Component, str]:
@@ -17,8 +20,8 @@ def with_python_files(sources: Mapping[Component, str]) -> dict[Component, str]:
     named = dict(sources)
     namesakes: dict[str, list[Any]] = {}
     for component, source in sources.items():
-        findable = file_of(source) or _is_installed(component)
-        if not findable or any(map(callable, component.settings.values())):
+        known = file_of(source) or _is_installed(component)
+        if not known or any(map(callable, component.settings.values())):
             name = source.rpartition(":")[2].replace("<lambda>", "unnamed")
             functions = namesakes.setdefault(name, [])
             if component.function not in functions:
@@ -28,9 +31,47 @@ def with_python_files(sources: Mapping[Component, str]) -> dict[Component, str]:
     return named
 
 
-def _is_installed(component: Component) -> bool:
-    """Setting parameters or loading data makes a copy, which shares the table of parameters."""
+def findable_selectors(
+    sources: Mapping[Component, str], folders: Mapping[Component, Path], from_here: bool
+) -> dict[Component, str]:
+    """`selectors_apart`, but each is sure to find its component in this process."""
+    found = {each: _findable(each, sources[each]) for each in folders}
+    selectors = selectors_apart(
+        {rest: name for name, rest in found.values()},
+        {rest: folders[each] for each, (_, rest) in found.items()},
+        from_here=from_here,
+    )
+    return {each: selectors[rest] for each, (_, rest) in found.items()}
+
+
+def _findable(component: Component, source: str) -> tuple[str, Component]:
+    """A name that finds this very component, and a copy with the settings left to spell.
+
+    A selector cannot hold a function, so a setting that is one goes with the name.
+    """
+    functions = {k: v for k, v in component.settings.items() if callable(v)}
+    rest = replace(
+        component, settings={k: v for k, v in component.settings.items() if k not in functions}
+    )
+    catalogue = catalogue_of(component)
+    if not functions and (file_of(source) or is_copy(component, catalogue.entries().get(source))):
+        return source, rest
+
+    def same(other: Any) -> bool:
+        return is_copy(component, other) and other.settings == functions
+
+    return catalogue.lend_name(replace(component, settings=functions), component.name, same), rest
+
+
+def catalogue_of(component: Component) -> registry.Catalogue[Any]:
     registry.load_plugins()
-    catalogue = registry.scenarios if isinstance(component, Scenario) else registry.detectors
-    installed = catalogue.installed.get(component.name)
-    return installed is not None and installed.parameters is component.parameters
+    return registry.scenarios if isinstance(component, Scenario) else registry.detectors
+
+
+def is_copy(component: Component, other: object) -> bool:
+    """Setting parameters or loading data makes a copy, which shares the table of parameters."""
+    return isinstance(other, Component) and other.parameters is component.parameters
+
+
+def _is_installed(component: Component) -> bool:
+    return is_copy(component, catalogue_of(component).installed.get(component.name))

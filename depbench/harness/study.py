@@ -1,12 +1,10 @@
 """A study: detectors, scenarios, a number of trials and a seed."""
 
 import copy
-import json
 import os
 from collections.abc import Iterable, Mapping, Set
 from concurrent.futures import Executor
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
@@ -21,14 +19,16 @@ from depbench.core.scenario import Scenario
 from depbench.core.selectors import file_of, parse, spell
 from depbench.core.task import DEFAULT_TASK, LEVEL, check_scoring
 from depbench.harness import limits
-from depbench.harness.namesakes import selectors_apart
+from depbench.harness.namesakes import scheme_from_here, selectors_apart
 from depbench.harness.plan import plan_jobs
-from depbench.harness.python_sources import with_python_files
+from depbench.harness.python_sources import findable_selectors, with_python_files
 from depbench.harness.resampling_settings import with_resampling
 from depbench.harness.run import Run
 from depbench.harness.study_file import read_fields
+from depbench.harness.written_entries import written_entries
 from depbench.registry.resolve import Entry, resolve_detector, resolve_null_scheme, resolve_scenario
 from depbench.resampling.pvalue import MOST_RESAMPLES
+from depbench.results.study_text import as_python, as_toml
 
 if TYPE_CHECKING:
     from depbench.results.results import Results
@@ -115,19 +115,20 @@ class Study:
         return study
 
     def __repr__(self) -> str:
-        fields = ", ".join(f"{key}={value!r}" for key, value in self._written().items())
-        return f"Study({fields})"
+        return as_python(self._written(selectors_apart(self._sources, self._folders)))
 
     def to_toml(self) -> str:
-        """The study as a file that `load` reads. A function is named, so it must be registered."""
-        text = partial(json.dumps, ensure_ascii=False)
-        lines, tables = [], []
-        for key, value in self._written().items():
-            if isinstance(value, dict):
-                tables += ["", f"[{key}]", *(f"{text(k)} = {text(v)}" for k, v in value.items())]
-            else:
-                lines.append(f"{key} = {text(value)}")
-        return "\n".join([*lines, *tables, ""])
+        """The study as the text of a file that `load` reads.
+
+        A function or a table that no name finds is written as ``python:NAME``, which holds in this
+        Python session only.
+        """
+        return as_toml(self._written(findable_selectors(self._sources, self._folders, False)))
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords that make this study again, in this session and from the working folder."""
+        settings = self._settings() | {"sampling": scheme_from_here(self.sampling, self._folder)}
+        return self._by_label(findable_selectors(self._sources, self._folders, True)) | settings
 
     def run(
         self,
@@ -171,9 +172,11 @@ class Study:
             current._build(self._edits)
         detectors = {label: self._with_resampling(k) for label, k in current.detectors.items()}
         plan = plan_jobs(detectors, current.scenarios, self.trials, self.seed, folder)
-        settings = {k: v for k in ("name", *_SETTINGS) if (v := getattr(self, k)) is not None}
-        selectors = current._selectors(with_python_files(current._sources))
-        return Run(plan, settings | selectors, _cores(jobs), executor)
+        settings = {"name": self.name} | {
+            k: v for k, v in self._settings().items() if v is not None
+        }
+        selectors = selectors_apart(with_python_files(current._sources), current._folders)
+        return Run(plan, settings | current._by_label(selectors), _cores(jobs), executor)
 
     def _with_resampling(self, detector: Detector) -> Detector:
         scheme = resolve_null_scheme(detector.sampling or self.sampling, self._folder)
@@ -183,22 +186,21 @@ class Study:
             detector = replace(detector, variants=tuple(map(self._with_resampling, variants)))
         return with_resampling(detector, scheme, self.permutations, self.size_trials)
 
-    def _selectors(self, sources: Mapping[Component, str]) -> dict[str, dict[str, str]]:
+    def _settings(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in _SETTINGS}
+
+    def _by_label(self, selectors: Mapping[Component, str]) -> dict[str, dict[str, str]]:
         """The selector behind each label, under "detectors" and under "scenarios"."""
-        selectors = selectors_apart(sources, self._folders)
         return {
             kind: {label: selectors[each] for label, each in getattr(self, kind).items()}
             for kind in ("detectors", "scenarios")
         }
 
-    def _written(self) -> dict[str, Any]:
-        """The fields as a user would write them: labels and defaults only where they matter."""
-        fields: dict[str, Any] = {}
-        for key, selectors in self._selectors(self._sources).items():
-            default = [parse(k)[0] if key == "scenarios" else k for k in selectors.values()]
-            fields[key] = list(selectors.values()) if default == list(selectors) else selectors
-        changed = (k for k, each in _SETTINGS.items() if getattr(self, k) != each.default)
-        return fields | {key: getattr(self, key) for key in ("trials", "seed", *changed)}
+    def _written(self, selectors: Mapping[Component, str]) -> dict[str, Any]:
+        """The keywords as a user would write them: labels and defaults only where they matter."""
+        labelled = self._by_label(selectors).items()
+        entries = {kind: written_entries(each, getattr(self, kind)) for kind, each in labelled}
+        return entries | written_settings(self._settings())
 
     def _build(self, edits: list[tuple[Labelled, Labelled, Path, Set[str]]]) -> None:
         """Start from nothing and apply the edits, which reads again any file that they name."""
@@ -251,6 +253,12 @@ class Study:
 
 _SETTINGS = read_parameters(Study.__init__, {"self", "detectors", "scenarios", "name", "folder"})
 """The plain fields of a study and of its file, with their types and defaults."""
+
+
+def written_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Of a study's plain fields: the trials, the seed, and whatever is not at its default."""
+    given = ((k, settings.get(k, each.default), each.default) for k, each in _SETTINGS.items())
+    return {k: value for k, value, default in given if k in ("trials", "seed") or value != default}
 
 
 def _check_tasks(

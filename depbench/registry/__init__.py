@@ -1,10 +1,11 @@
 """Finds tasks, detectors, scenarios and the rest by name: in plugins, and in users' files."""
 
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain
+from itertools import chain, count
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -18,6 +19,8 @@ from depbench.core.task import Task
 from depbench.registry import hooks
 
 T = TypeVar("T")
+IN_SESSION = "python:"
+"""The start of a name that `Catalogue.lend_name` gave, which holds in this process only."""
 
 
 @dataclass
@@ -32,6 +35,8 @@ class Catalogue(Generic[T]):
     """The plugin behind each installed name."""
     defined: dict[str, T] = field(default_factory=dict)
     """What this process decorated; a new definition replaces an older one."""
+    lent: dict[str, Any] = field(default_factory=dict)
+    """The objects that `lend_name` named. They are found, but never listed."""
 
     def entries(self) -> dict[str, T]:
         load_plugins()
@@ -49,8 +54,26 @@ class Catalogue(Generic[T]):
             return self.installed[name]
         if name in self.defined:
             return self.defined[name]
+        if name in self.lent:
+            return self.lent[name]
+        if name.startswith(IN_SESSION):
+            raise InputError(
+                f"{name} stood for a {self.noun} of another Python session. Put it in a file, and "
+                "name it as FILE.py:NAME."
+            )
         error = unknown(self.noun, name, self.entries())
         raise InputError("\n".join([str(error), *problems]))
+
+    def lend_name(self, entry: Any, wanted: str, same: Callable[[Any], bool]) -> str:
+        """A name for an object that has none, by which selectors find it from now on.
+
+        It is never given to another object, so a text that holds it keeps its meaning.
+        """
+        stem = IN_SESSION + re.sub(r"\W+", "_", wanted).strip("_")
+        names = chain([stem], (f"{stem}_{number}" for number in count(2)))
+        name = next(each for each in names if each not in self.lent or same(self.lent[each]))
+        self.lent.setdefault(name, entry)
+        return name
 
     def install(self, entry: object, plugin: str) -> None:
         if not isinstance(entry, self.kind):

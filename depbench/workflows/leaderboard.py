@@ -1,16 +1,14 @@
 """The ``leaderboard`` workflow: rank the detectors, compare with a baseline, and write the page."""
 
-import shlex
 import sys
 from pathlib import Path
 
 from depbench.core.selectors import FROM_PYTHON
-from depbench.core.task import LEVEL, check_scoring
+from depbench.core.task import check_scoring
 from depbench.results.baseline import Verdict, against
 from depbench.results.record import read_record, record_of
 from depbench.results.results import Results
 from depbench.views.report.files import report_paths, with_contents, write_report
-from depbench.views.report.reproduction import STUDY_FILE
 from depbench.workflows import score_tables, studies
 from depbench.workflows.options import DEFAULT_PAGE, REGRESSION_STATUS, LeaderboardOptions
 from depbench.workflows.printing import print_json, print_table
@@ -61,16 +59,10 @@ def _reproducing_command(
     options: LeaderboardOptions, page: Path, results: Results, saved: bool
 ) -> str:
     """The command that the page shows, with which a reader can compute it again."""
-    source = options.source or ""
-    words = [*filter(None, [source]), *studies.study_changes(options)]
     renamed = "shortened_paths" in results.provenance or FROM_PYTHON in str(results.provenance)
-    if saved or renamed or source.lower().endswith(".toml"):
-        words = [STUDY_FILE]  # The user's words mean nothing elsewhere, but the page has the study.
-    if options.score:
-        words += ["--score", options.score]
-    if options.level != LEVEL:
-        words += ["--level", str(options.level)]
-    return shlex.join(["depbench", "leaderboard", *words, "-o", page.name])
+    # The user's words then mean nothing elsewhere, but the page has the study.
+    from_file = saved or renamed or (options.source or "").lower().endswith(".toml")
+    return studies.as_command("leaderboard", options, "-o", page.name, from_file=from_file)
 
 
 def _print_verdict(verdict: Verdict) -> None:

@@ -52,6 +52,9 @@ class StudyOptions:
     permutations: Annotated[
         int | None, Option(help="Give every test a p-value from this many resamples.")
     ] = None
+    size_trials: Annotated[
+        int | None, Option(help="Without those, measure each test's size on this many null trials.")
+    ] = None
     sampling: Annotated[str | None, Option(help="The null scheme behind those p-values.")] = None
     timeout: Annotated[float | None, Option(help="Seconds a detector may take on a sample.")] = None
     jobs: Annotated[

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
+import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,9 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from depbench.core.errors import InputError
-from depbench.core.task import check_scoring
+from depbench.core.task import LEVEL, check_scoring
 from depbench.harness.run import Run
 from depbench.harness.study import Study
+from depbench.results.study_text import STUDY_FILE
 from depbench.workflows.options import StudyOptions
 
 if TYPE_CHECKING:  # Imported late, so that a study is refused without waiting for xarray.
@@ -43,7 +45,20 @@ def chosen_study(options: StudyOptions) -> Study:
     return study
 
 
-def study_changes(options: StudyOptions) -> list[str]:
+def as_command(name: str, options: StudyOptions, *more: str, from_file: bool = False) -> str:
+    """The command that computes and scores as the options say.
+
+    With ``from_file`` it reads the whole study from `STUDY_FILE`.
+    """
+    words = [STUDY_FILE] if from_file else [*filter(None, [options.source]), *_changes(options)]
+    if options.score:
+        words += ["--score", options.score]
+    if options.level != LEVEL:
+        words += ["--level", str(options.level)]
+    return shlex.join(["depbench", name, *words, *more])
+
+
+def _changes(options: StudyOptions) -> list[str]:
     """The given options that alter the study, spelt as the words of a command."""
     lists = {"-d": options.detectors, "-s": options.scenarios, "--without": options.without}
     pairs = [(flag, each) for flag, values in lists.items() for each in values or ()]
@@ -68,7 +83,7 @@ def finished_results(options: StudyOptions, in_memory: Results | None = None) ->
     suffix = Path(path).suffix.lower()
     if in_memory is None and not (suffix == ".nc" or (os.path.isfile(path) and suffix != ".toml")):
         return None
-    if changes := study_changes(options):
+    if changes := _changes(options):
         raise InputError(
             f"{options.source or 'The latest run'} holds finished results, which {changes[0]} "
             "cannot change. Give the suite or the TOML file; the store keeps what is computed."

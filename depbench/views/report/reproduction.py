@@ -1,18 +1,14 @@
 """How a reader computes a leaderboard again, and what they must have for it."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import partial
 from typing import Any
 
 from depbench import registry
 from depbench.core.selectors import FROM_PYTHON, file_of, parse, texts_in
 from depbench.results.record import Record
+from depbench.results.study_text import STUDY_FILE, as_toml
 from depbench.views.report.blocks import Section, section, terms, text
-
-STUDY_FILE = "study.toml"
-_toml = partial(json.dumps, ensure_ascii=False)
 
 
 def reproduction(record: Record) -> Section:
@@ -32,10 +28,7 @@ def reproduction(record: Record) -> Section:
 
 def _study_file(study: Mapping[str, Any]) -> str:
     fields = {k: v for k, v in study.items() if k != "name" and isinstance(v, str | int | float)}
-    lines = [f"{key} = {_toml(value)}" for key, value in fields.items()]
-    for kind in ("detectors", "scenarios"):
-        lines += ["", f"[{kind}]", *(f"{_toml(k)} = {_toml(v)}" for k, v in study[kind].items())]
-    return "\n".join(lines)
+    return as_toml(fields | {kind: study[kind] for kind in ("detectors", "scenarios")}).rstrip()
 
 
 def _needs(provenance: Mapping[str, Any]) -> dict[str, str]:
