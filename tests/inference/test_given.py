@@ -196,6 +196,17 @@ def test_a_screen_keeps_the_pair_that_z_does_not_explain(birds):
     assert screened.statistic.loc["mass", "wing"] == pytest.approx(alone.statistic)
 
 
+def test_a_screen_given_z_counts_copies_once_even_beside_a_column_that_differs():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(60, 3)), columns=["x", "y", "z"])
+    joined = table.iloc[rng.permutation(np.r_[:60, :40])].reset_index(drop=True)
+    joined["visit"] = rng.normal(size=100)
+    screened = db.screen(joined, "partial", given="z", rng=0)
+    expected = given(table.x, table.y, table.z, "partial").pvalue
+    assert screened.pvalue.loc["x", "y"] == pytest.approx(expected)
+    assert "40 of the 100 rows are copies" in screened.assumed
+
+
 def test_the_explorer_allows_for_z_until_told_not_to(birds):
     panel = db.explore(birds, given="species", detectors=["pearson"], rng=0)
     assert panel.wait().equals(db.screen(birds, given="species", rng=0))

@@ -9,10 +9,11 @@ import scipy
 from depbench.core.categories import indicators
 from depbench.core.errors import InputError, NotApplicable
 from depbench.core.null_scheme import NullScheme
-from depbench.core.sample import Kind
+from depbench.core.sample import Kind, Sample
 from depbench.core.validation import Array, read_only
 from depbench.numerics.cell_prediction import standard_columns
 from depbench.numerics.covariates import design, linear_residuals, span
+from depbench.resampling import repeated_rows
 from depbench.resampling.auto import auto
 from depbench.resampling.given import Given, Side
 from depbench.resampling.series.detection import both_remember
@@ -58,6 +59,15 @@ def with_groups(given: Given, groups: Array | None) -> Given:
     if groups is None:
         return given
     return Given(read_only(np.column_stack([given.view, groups])), (*given.kinds, "category"))
+
+
+def without_copies(sample: Sample, scheme: NullScheme) -> tuple[Array | None, str]:
+    """The rows left without those that repeat others in x, y and z, if any do; and words for it."""
+    kinds = {"x": sample.kinds_of("x"), "y": (*sample.kinds_of("y"), *sample.kinds_of("z"))}
+    joined = Sample(sample.x, np.hstack([sample.y, sample.z]), kinds=kinds)
+    if scheme is not auto or (kept := repeated_rows.originals_of(joined)) is None:
+        return None, ""
+    return kept, f"{repeated_rows.assumed(sample.n, len(kept))}; otherwise "
 
 
 def tested(x: Side, y: Side, rows: Rows, adaptable: bool) -> Tested:

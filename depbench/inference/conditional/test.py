@@ -12,7 +12,13 @@ from depbench.core.null_scheme import NullScheme
 from depbench.core.sample import Sample
 from depbench.core.task import LEVEL
 from depbench.core.validation import read_only
-from depbench.inference.conditional.dependent_rows import Rows, check_scheme, tested, with_groups
+from depbench.inference.conditional.dependent_rows import (
+    Rows,
+    check_scheme,
+    tested,
+    with_groups,
+    without_copies,
+)
 from depbench.inference.conditional.finding import adjusted
 from depbench.inference.conditional.judging import admit, comparison, is_conditional, statistic
 from depbench.inference.conditional.result import ConditionalResult
@@ -20,7 +26,6 @@ from depbench.inference.description.findings import Names
 from depbench.inference.independence_result import IndependenceResult
 from depbench.inference.sampling import Arranged
 from depbench.resampling import repeated_rows
-from depbench.resampling.auto import auto
 from depbench.resampling.given import Given, OwnLaw, Side
 from depbench.resampling.pvalue import Method, Outcome, draw_seed, judge
 
@@ -40,7 +45,8 @@ def conditional_test(
     check_scheme(scheme)
     # The result looks at the data later, and the caller may go on to change their own arrays.
     whole = repeated_rows.rows_of(data.sample, np.arange(data.sample.n))
-    sample, copies = _without_copies(whole) if scheme is auto else (whole, "")
+    kept, copies = without_copies(whole, scheme)
+    sample = whole if kept is None else repeated_rows.rows_of(whole, kept)
     given = with_groups(Given(sample.z, sample.kinds_of("z")), sample.groups)
     x, y = (Side(sample.variables[k], sample.kinds_of(k), given) for k in "xy")
     rows = Rows(scheme, sample.time is not None, sample.groups is not None)
@@ -79,18 +85,6 @@ def conditional_test(
         _plain=partial(_plain, plain_test, whole, names, n_resamples=resamples, **options),
         _shown=partial(adjusted, sample, x, y, names, found.pvalue <= LEVEL),
     )
-
-
-def _without_copies(sample: Sample) -> tuple[Sample, str]:
-    """The sample less the rows that repeat others in x, y and z; and words for that."""
-    kinds = {"x": sample.kinds_of("x"), "y": (*sample.kinds_of("y"), *sample.kinds_of("z"))}
-    kept = repeated_rows.originals_of(
-        Sample(sample.x, np.hstack([sample.y, sample.z]), kinds=kinds)
-    )
-    if kept is None:
-        return sample, ""
-    line = f"{repeated_rows.assumed(sample.n, len(kept))}; otherwise "
-    return repeated_rows.rows_of(sample, kept), line
 
 
 def _plain(

@@ -23,6 +23,7 @@ from depbench.inference.screening.threads import Workers
 from depbench.resampling.comparison import Comparison
 from depbench.resampling.given import Given, Side
 from depbench.resampling.pvalue import Outcome
+from depbench.resampling.repeated_rows import has_ties
 from depbench.resampling.shuffle import free_shuffles
 
 _KEPT_CELLS = 2**20  # Of columns whose features, about a hundred times their size, are kept.
@@ -89,8 +90,10 @@ class GivenNulls(PairNulls):
     def __init__(self, pairs: GivenPairs, scheme: NullScheme, layout: Layout, z: Given) -> None:
         dependent_rows.check_scheme(scheme)
         super().__init__(pairs, scheme, layout)
-        self._z = dependent_rows.with_groups(Given(z.view[layout.rows], z.kinds), layout.groups)
+        self._own_z = Given(z.view[layout.rows], z.kinds)
+        self._z = dependent_rows.with_groups(self._own_z, layout.groups)
         self._rows = dependent_rows.Rows(scheme, layout.time is not None, layout.groups is not None)
+        self._tied = np.array([has_ties(k[~np.isnan(k), None]) for k in pairs.columns.values])
         self._given = lru_cache(_KEPT_ROW_SETS)(self._given_at)
         self._side = lru_cache(_KEPT_CELLS // len(layout.rows) + 2)(self._side_at)
 
@@ -130,14 +133,28 @@ class GivenNulls(PairNulls):
 
     def _tested(self, i: int) -> dependent_rows.Tested:
         columns, detector = (int(self.pairs.a[i]), int(self.pairs.b[i])), self.pairs.detector
-        rows = np.packbits(self._present[columns[0]] & self._present[columns[1]]).tobytes()
+        rows, copies = self._rows_of(i)
         x, y = (self._side(each, rows) for each in columns)
         if not judging.is_conditional(detector):
             judging.admit(detector, x, y)
         for name, side in zip("xy", (x, y), strict=True):
             if judging.is_conditional(detector) and (error := side.once(self._refusal)):
                 raise NotApplicable(error.replace("determines x", f"determines {name}"))
-        return dependent_rows.tested(x, y, self._rows, judging.is_conditional(detector))
+        tested = dependent_rows.tested(x, y, self._rows, judging.is_conditional(detector))
+        return tested._replace(assumed=copies + tested.assumed)
+
+    def _rows_of(self, i: int) -> tuple[bytes, str]:
+        """The rows that both columns have, less copies, as bits; and words for any copies."""
+        columns, copies = [self.pairs.a[i], self.pairs.b[i]], ""
+        rows = self._present[columns[0]] & self._present[columns[1]]
+        if self._tied[columns].all():
+            pair, z = self.pairs.sample(i), self._own_z
+            kinds = {"x": pair.kinds_of("x"), "y": pair.kinds_of("y"), "z": z.kinds}
+            sample = Sample(pair.x, pair.y, z.view[rows], kinds=kinds)
+            kept, copies = dependent_rows.without_copies(sample, self.scheme)
+            if kept is not None:
+                rows[np.delete(np.flatnonzero(rows), kept)] = False
+        return np.packbits(rows).tobytes(), copies
 
     def _refusal(self, side: Side) -> str:
         try:
