@@ -118,6 +118,16 @@ def test_dates_are_plotted_as_dates(form):
     assert places.tolist() == list(range(18263, 18292))  # Days since 1970.
 
 
+@pytest.mark.parametrize("given", [None, np.arange(200) % 2])
+def test_heavy_tails_leave_the_bulk_of_a_plot_visible(given):
+    rng = np.random.default_rng(0)
+    x, y = rng.lognormal(sigma=3, size=200), rng.normal(size=200)
+    axes = drawn(db.independence_test(x, y, "pearson", given=given, n_resamples=9).plot())[0]
+    left, right = axes.transData.transform([(k, 0) for k in np.quantile(x, [0.1, 0.9])])[:, 0]
+    assert right - left > axes.bbox.width / 5
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("x (asinh scale)", "y")
+
+
 def test_a_stand_in_for_no_date_can_be_plotted():
     days = np.array(["2020-01-01", "2020-03-01", "9999-12-31", "2021-01-01"], "M8[D]")
     assert len(drawn(db.independence_test(days, [1, 2, 4, 3], "pearson").plot())) == 2

@@ -6,6 +6,7 @@ import numpy as np
 
 from depbench.core.sample import Sample
 from depbench.numerics.regression import Regression
+from depbench.support.tail_scale import compress_tails
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,10 +29,8 @@ def before_and_after(figure: "Figure", sample: Sample) -> None:
             label = f"{name}: {' to '.join(ends)}"
             axes.plot(*points[kept][thirds == third].T, f"C{third}o", ms=size, mew=0, label=label)
         for which, values in zip("xy", points.T, strict=True):
-            low, high = np.quantile(values, [0.25, 0.75])
-            if 0 < high - low < np.ptp(values) / 20:  # Heavy tails would leave the bulk a dot.
-                getattr(axes, f"set_{which}scale")("asinh", linear_width=(high - low) / 3)
-                getattr(axes, f"{which}axis").set_major_formatter("{x:g}")
-            axes.set(**{f"{which}label": which + suffix})
+            axes.set(**{f"{which}label": which + suffix + compress_tails(axes, which, values, 2)})
+    # Below the heading, which takes the whole margin.
+    figure.subplots_adjust(top=figure.subplotpars.top - 0.2 / figure.get_figheight())
     spacing = {"handletextpad": 0, "borderaxespad": 0, "borderpad": 0}
     panels[0].legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=3, **spacing)

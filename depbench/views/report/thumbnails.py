@@ -5,10 +5,11 @@ import numpy as np
 from depbench.core.sample import Sample
 from depbench.core.task import Task
 from depbench.core.validation import Array
+from depbench.support.tail_scale import tail_width
 from depbench.views.drawing import svg
 from depbench.views.drawing.chart import Chart
 from depbench.views.drawing.style import DOTS, styled
-from depbench.views.plots.samples import scattered, tail_width
+from depbench.views.plots.samples import scattered
 
 _WIDTH, _HEIGHT, _MARGIN = 110, 88, 5
 _MOST_POINTS = 1000

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from depbench.core.validation import Array
 from depbench.inference.conditional.finding import Split
 from depbench.inference.description.quantities import Quantity, listed
+from depbench.support.tail_scale import compress_tails
 from depbench.views.drawing.chart import Chart
 from depbench.views.drawing.style import COLOURS, plain, styled
 from depbench.views.plots.analyses.independence import null_distribution
@@ -54,8 +55,9 @@ def _scatter(axes: Axes, x: Quantity, y: Quantity, split: Split) -> None:
     rng, n = np.random.default_rng(0), len(x.values)
     drawn = rng.permutation(n) < _MOST_POINTS
     places = []
-    for axis, each in zip((axes.xaxis, axes.yaxis), (x, y), strict=True):
-        axis.set_label_text(label(each.name))
+    for which, axis, each in zip("xy", (axes.xaxis, axes.yaxis), (x, y), strict=True):
+        scale = "" if each.levels else compress_tails(axes, which, each.values)
+        axis.set_label_text(label(each.name + scale))
         if each.levels:
             name_levels(axis, each.levels)
         distinct = np.unique(each.values)
@@ -78,5 +80,5 @@ def _line(axes: Axes, x: Quantity, y: Quantity, rows: Array, **look: Any) -> Non
     across, down = x.values[rows], y.values[rows]
     if x.unordered or y.unordered or len(across) < _FEWEST_FOR_LINE or not np.ptp(across):
         return
-    ends = np.quantile(across, [0.01, 0.99])
-    axes.plot(ends, np.polynomial.Polynomial.fit(across, down, 1)(ends), linewidth=1.5, **look)
+    bulk = np.quantile(across, np.linspace(0.01, 0.99, 50))  # An asinh scale bends the line.
+    axes.plot(bulk, np.polynomial.Polynomial.fit(across, down, 1)(bulk), linewidth=1.5, **look)

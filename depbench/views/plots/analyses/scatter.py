@@ -10,6 +10,7 @@ from matplotlib.axis import Axis
 from depbench.core.validation import Array
 from depbench.inference.description.bins import binned
 from depbench.inference.description.quantities import Quantity
+from depbench.support.tail_scale import compress_tails
 from depbench.views.drawing.style import DOTS, plain
 from depbench.views.plots.analyses.panels import FINDING
 from depbench.views.plots.levels import name_levels
@@ -25,7 +26,8 @@ def scatter(axes: Axes, x: Quantity, y: Quantity, times: tuple[Array | None, Arr
     If both have few values, a disc shows the count of each pair. If one has, it is jittered.
     """
     columns, levels = [], []
-    for axis, quantity, moments in zip((axes.xaxis, axes.yaxis), (x, y), times, strict=True):
+    for which, quantity, moments in zip("xy", (x, y), times, strict=True):
+        axis = axes.xaxis if which == "x" else axes.yaxis
         columns.append(along(axis, quantity.values if moments is None else moments))
         levels.append(np.unique(columns[-1]))
         axis.set_label_text(label(quantity.name))
@@ -33,6 +35,8 @@ def scatter(axes: Axes, x: Quantity, y: Quantity, times: tuple[Array | None, Arr
             name_levels(axis, quantity.levels)
         elif moments is None and len(levels[-1]) <= _MOST_TICKED and _whole(levels[-1]):
             axis.set_ticks(levels[-1])
+        elif moments is None:
+            axis.set_label_text(label(quantity.name + compress_tails(axes, which, columns[-1])))
     n, most = len(x.values), max(map(len, levels))
     few = [len(each) <= min(_MOST_JITTERED, n / 2) for each in levels]
     if all(few) and most <= _MOST_COUNTED:
