@@ -37,6 +37,8 @@ class ColumnPairs:
     ) -> None:
         self.detector, self.columns, self.seed = detector, columns, seed
         self.a, self.b, self.n = a, b, n
+        self.ids = (columns.places[a] << 32) + columns.places[b]
+        """A number for each pair that is the same in any list of the table's pairs."""
         self.forward, self.backward = np.zeros((2, len(a)))
         self._returned = np.full((2, 2, len(a)), np.nan)  # Evidence and p-value, by direction.
         self.both_ways = self.decides = False
@@ -107,7 +109,7 @@ class ColumnPairs:
         else:
             sample = self.sample(i)
             prepared, left, right = self._prepare_alone(i, sample)
-        resamples, seed = free_shuffles(sample), self.seed + i + 1
+        resamples, seed = free_shuffles(sample), self.seed + int(self.ids[i]) + 1
         return NullLaw(self.detector, resamples, prepared, seed, left, right, self.both_ways)
 
     def each(
@@ -166,9 +168,9 @@ class ColumnPairs:
         """The prepared columns of a pair, and the places of x and y among them."""
         first, second = (self.columns.kinds[each[i]] for each in (self.a, self.b))
         if first != second:
-            rng = generator(self.detector, self.seed, i + 1, 1)
+            rng = generator(self.detector, self.seed, self.ids[i] + 1, 1)
             return detector_calls.prepared(self.detector, sample, rng), 0, 0
-        both = self._prepare(read_only(np.stack([sample.x, sample.y])), first, i + 1)
+        both = self._prepare(read_only(np.stack([sample.x, sample.y])), first, self.ids[i] + 1)
         return sample.replace(x=both, y=both), 0, 1
 
     def _score_all(self, workers: Workers, chosen: Array) -> None:
@@ -194,7 +196,7 @@ class ColumnPairs:
             self._score(prepared, pairs, np.array([i]))
 
     def _score(self, prepared: Sample, pairs: Pairs, chunk: Array) -> None:
-        rng = generator(self.detector, self.seed, chunk[0], 2)
+        rng = generator(self.detector, self.seed, self.ids[chunk[0]], 2)
         self.forward[chunk] = self._statistics(prepared, pairs, rng, 0, chunk)
         if self.both_ways:
             pairs = pairs._replace(left=pairs.right, right=pairs.left)

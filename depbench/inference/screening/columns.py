@@ -17,6 +17,7 @@ from depbench.core.errors import InputError, unknown
 from depbench.core.labels import Unusable, coded, decoded
 from depbench.core.sample import Kind, Levels
 from depbench.core.validation import Array, as_view, read_only
+from depbench.inference.screening.signs import Signs
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Columns:
     """The labels of each column whose values are codes."""
     reasons: dict[str, str]
     """The columns that were left out, each with a sentence that says why."""
+    places: Array
+    """Their numbers in the whole table, of which these may be a few."""
+    signs: Signs
 
     @property
     def left_out(self) -> list[str]:
@@ -36,6 +40,14 @@ class Columns:
     @cached_property
     def kinds(self) -> list[Kind]:
         return list(map(kind_of, self.levels))
+
+    def only(self, chosen: Array) -> "Columns":
+        """The columns at these positions."""
+        names, levels = ([each[k] for k in chosen.tolist()] for each in (self.names, self.levels))
+        signs = Signs(*(each[chosen] for each in self.signs))
+        return Columns(
+            names, read_only(self.values[chosen]), levels, {}, self.places[chosen], signs
+        )
 
     def frame(self) -> pd.DataFrame:
         """The columns as a table again, with labels in place of codes."""
@@ -93,7 +105,14 @@ def read_columns(frame: pd.DataFrame, detector: Detector | None = None) -> Colum
         why = "".join(f" {each}" for each in list(reasons.values())[:3])
         raise InputError(f"Screening needs two columns, and found {len(read)}.{why}")
     values, levels = zip(*read.values(), strict=True)
-    return Columns(list(read), read_only(np.stack(values)), list(levels), reasons)
+    return Columns(
+        list(read),
+        read_only(np.stack(values)),
+        list(levels),
+        reasons,
+        np.arange(len(read)),
+        Signs.none(len(read)),
+    )
 
 
 def _labelled(data: Any) -> Any:

@@ -15,20 +15,19 @@ from depbench.core.sample import Sample
 from depbench.core.task import LEVEL
 from depbench.core.validation import Array, as_count, as_generator, read_only
 from depbench.inference.conditional.judging import detector_given, is_conditional
-from depbench.inference.copied_rows import original_rows
 from depbench.inference.defaults import MIN_ROWS
-from depbench.inference.sampling import row_layout
 from depbench.inference.schemes import scheme_for
 from depbench.inference.screening.column_pairs import ColumnPairs
 from depbench.inference.screening.columns import read_columns, take_labels
 from depbench.inference.screening.descriptions import TURNED, described
 from depbench.inference.screening.given_pairs import GivenNulls, GivenPairs, read_given, take_given
 from depbench.inference.screening.pair_nulls import PairNulls
+from depbench.inference.screening.rows import screened_rows
 from depbench.inference.screening.sequential import Sequential, qvalues
+from depbench.inference.screening.signs import Signs
 from depbench.inference.screening.targets import with_targets
 from depbench.inference.screening.threads import workers
 from depbench.registry.resolve import Entry, detector_for
-from depbench.resampling import repeated_rows
 from depbench.resampling.auto import auto
 from depbench.resampling.detector_calls import is_built_in
 from depbench.resampling.pvalue import draw_seed
@@ -105,20 +104,15 @@ def screen(
         jobs = _cores() if is_built_in(chosen) else 1
     jobs = as_count(jobs, "jobs", 1, 1024)
     seed = draw_seed(as_generator(rng))
-    scheme, arrangement = scheme_for(sampling, groups)
+    scheme, _ = scheme_for(sampling, groups)
     frame, time, groups = take_labels(frame, time, groups)
     _check_size(frame.shape[1], targets and len(targets.names))
     columns = read_columns(frame, chosen)
     covariates = None if z is None else read_given(z)
-    gaps = covariates and np.flatnonzero(np.isnan(covariates.view).any(axis=1))
-    whole = frame if z is None else pd.concat([frame, z], axis=1)
-    layout = row_layout([whole], len(frame), arrangement, time, groups, without=gaps)
-    copies = ""
-    undeclared = scheme is auto and layout.time is None and layout.groups is None
-    if undeclared and (kept := original_rows(whole)) is not None:
-        layout = layout._replace(rows=np.intersect1d(kept, layout.rows))
-        copies = f"{repeated_rows.assumed(len(frame), len(kept))}; otherwise "
+    layout, copies = screened_rows(frame, z, sampling, time, groups)
     columns = replace(columns, values=read_only(columns.values.take(layout.rows, axis=1)))
+    if scheme is auto and layout.groups is None and z is None and most != 0:
+        columns = replace(columns, signs=Signs.of(columns.values, columns.kinds, min_rows))
 
     first = second = np.arange(len(columns.names))
     if targets:
@@ -169,6 +163,7 @@ def screen(
             "qvalue": spread(adjusted),
             "n": (("a", "b"), n),
             "upper_bound": spread(bounded),
+            "shuffled": spread(~nulls.special & (z is None)),
             **{name: spread(*values) for name, values in descriptions.items()},
         },
         coords={"a": [columns.names[i] for i in first], "b": [columns.names[i] for i in second]},
@@ -183,6 +178,7 @@ def screen(
             + (nulls.assumed() if most != 0 else "nothing, since no pair was tested"),
             "symmetric": int(not pairs.both_ways),  # NetCDF has no bool attributes.
             "left_out": columns.left_out,
+            "why_left_out": list(columns.reasons.values()),
         },
     )
     if z is None:

@@ -9,7 +9,6 @@ from depbench.core.validation import Array
 from depbench.detectors.independence.accit.blocks import LEADING, PEAK, RESPONSES, STEPS, prior
 from depbench.detectors.independence.accit.column_features import (
     LEVELS,
-    RANKS,
     TRAITS,
     Features,
 )
@@ -102,36 +101,59 @@ def _block_constants(
 ) -> Array:
     """Return the `bayes_constants` of each block as a row, with its weight in the offset."""
     n, constants = x.levels.shape[1], np.empty((len(bounds), 3))
+    x_sides, y_sides = block_sides(x, left, 0, bounds), block_sides(y, right, 1, bounds)
     for b in range(len(bounds)):
-        first = float(x.alive[left, bounds[b, 1]] - x.alive[left, bounds[b, 0]])
-        second = float(y.alive[right, bounds[b, 3]] - y.alive[right, bounds[b, 2]])
-        most = np.uint64(2 if bounds[b, 4] == PEAK else RANKS)  # The first wave speaks for all.
-        uneven = _unevenness(x, left, bounds[b, 0], min(bounds[b, 1], bounds[b, 0] + most))
-        uneven *= _unevenness(y, right, bounds[b, 2], min(bounds[b, 3], bounds[b, 2] + most))
-        if bounds[b, 4] == STEPS:
-            sizes = x.sizes[left] if bounds[b, 0] == bounds[b, 1] else y.sizes[right]
-            first, second = max(first, second), np.count_nonzero(sizes) - 1.0
-        elif first and second and bounds[b, 4] == PEAK:
-            first, second = 2.0, 1.0
-        elif first and second and bounds[b, 4] == LEADING:
-            # Two directions are fitted. The factor allows for their choice among many.
-            first, second = min(1.5 * (first + second) - 1, n - 2), 1.0
+        first, second = block_size(bounds[b, 4], x_sides[b, 0], y_sides[b, 0], n)
+        uneven = x_sides[b, 1] * y_sides[b, 1]
         constants[b, 0], constants[b, 1], offset = bayes_constants(first, second, n, uneven)
         constants[b, 2] = offset + log_weights[b]
     return constants
 
 
+@kernel
+def block_size(kind: int, first: float, second: float, n: int) -> tuple[float, float]:
+    """Return the numbers of features that a block is charged for, given those of its sides."""
+    if first and second and kind == PEAK:
+        return 2.0, 1.0
+    if first and second and kind == LEADING:
+        # Two directions are fitted. The factor allows for their choice among many.
+        return min(1.5 * (first + second) - 1, n - 2), 1.0
+    return first, second
+
+
+@kernel
+def block_sides(features: Features, column: int, side: int, bounds: Array) -> Array:
+    """Return a column's number of features and their unevenness in each block, as x (0) or y (1).
+
+    They are worked out on first use, and kept for the column's other pairs.
+    """
+    sides, alive = features.sides[column, side], features.alive[column]
+    basis, sizes, n = features.bases[column], features.sizes[column], features.levels.shape[1]
+    for b in range(len(bounds)):
+        if math.isnan(sides[b, 0] + sides[b, 1]):
+            start, stop = bounds[b, 2 * side], bounds[b, 2 * side + 1]
+            count = alive[stop] - alive[start]
+            if start == stop:  # Steps: the levels themselves.
+                count = -1
+                for size in sizes:
+                    count += size > 0
+            if bounds[b, 4] == PEAK:  # The first wave speaks for all.
+                stop = min(stop, start + np.uint64(2))
+            sides[b, 0] = count
+            sides[b, 1] = _unevenness(basis, sizes, start, stop, alive[stop] - alive[start], n)
+    return sides  # type: ignore[no-any-return]
+
+
 @kernel(fastmath={"reassoc", "contract"})
-def _unevenness(features: Features, column: int, start: int, stop: int) -> float:
+def _unevenness(basis: Array, sizes: Array, start: int, stop: int, count: int, n: int) -> float:
     """Measure how much features rest on a few rows: variance over mean of their sum of squares."""
-    count, total = features.alive[column, stop] - features.alive[column, start], 0.0
-    basis, sizes = features.bases[column], features.sizes[column]
+    total = 0.0
     for level in range(LEVELS):
         squares = 0.0
         for k in range(start, stop):
             squares += basis[level, k] * basis[level, k]
         total += sizes[level] * (squares - count) ** 2
-    return total / (features.levels.shape[1] * max(count, 1))
+    return total / (n * max(count, 1))
 
 
 @kernel(fastmath={"reassoc", "contract"})

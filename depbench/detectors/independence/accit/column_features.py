@@ -23,6 +23,7 @@ TABLES_FROM = 50_000
 FEWEST_LEVELS = 8
 """With fewer, neither a wave nor a likeness of neighbours means anything."""
 TRAITS = 5
+_MOST_BLOCKS = 64
 _CYCLE_STEP = 0.4
 _BREAKDOWN = 1e-6
 
@@ -44,6 +45,8 @@ class Features(NamedTuple):
     """Shaped like ``groups``: one over the root of each group's size, and 0 past the last group."""
     traits: Array
     """Shape (count, TRAITS): what the prior follows. See `_fill_traits`."""
+    sides: Array
+    """Shape (count, 2, blocks, 2): NaN until `block_sides` fills it in."""
 
     def used(self, column: int) -> Array:
         """Count the rows at each of the levels that a column uses."""
@@ -64,6 +67,7 @@ def features_of(columns: Array) -> Features:
         np.empty(fine, np.uint16),
         np.zeros(fine),
         np.empty((count, TRAITS)),
+        np.full((count, 2, _MOST_BLOCKS, 2), np.nan),
     )
     _fill_features(columns, np.argsort(columns), made)
     return made
@@ -83,7 +87,7 @@ def cycles(feature: int) -> float:
 
 @kernel
 def _fill_features(columns: Array, orders: Array, out: Features) -> None:
-    levels, sizes, bases, alive, _, _, traits = out
+    levels, sizes, bases, alive, _, _, traits, _ = out
     (count, n), width = columns.shape, bases.shape[2]
     work, means = np.empty((width - RANKS + 2, LEVELS)), np.empty(LEVELS)
     for c in range(count):
