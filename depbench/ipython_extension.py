@@ -7,5 +7,19 @@ from depbench.jupyter.magics import DepbenchMagics
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """Register ``%depbench`` and ``%%depbench`` with an IPython shell."""
+    """Register the magics ``%depbench`` and ``%%depbench``. ``%load_ext depbench`` calls this.
+
+    Parameters
+    ----------
+    shell : IPython.InteractiveShell
+        The shell that gets the magics.
+
+    Examples
+    --------
+    >>> from IPython import InteractiveShell
+    >>> shell = InteractiveShell.instance()
+    >>> db.load_ipython_extension(shell)
+    >>> shell.find_cell_magic("depbench") is not None
+    True
+    """
     shell.register_magics(DepbenchMagics(shell, application()))

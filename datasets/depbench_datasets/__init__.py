@@ -4,5 +4,22 @@ from pathlib import Path
 
 
 def path(name: str) -> Path:
-    """The CSV file of ``penguins``, ``election`` or ``economy``."""
+    """Find one of the small data sets that come with depbench.
+
+    Parameters
+    ----------
+    name : "penguins", "election" or "economy"
+        Body measurements of 342 penguins, a survey of 944 voters, or 202 quarters of the economy
+        of the United States. The README.md beside the files gives their sources and terms.
+
+    Returns
+    -------
+    pathlib.Path
+        The CSV file.
+
+    Examples
+    --------
+    >>> pd.read_csv(depbench_datasets.path("penguins")).shape
+    (342, 4)
+    """
     return Path(__file__).with_name(f"{name}.csv")

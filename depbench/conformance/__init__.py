@@ -17,6 +17,27 @@ __all__ = ["Fault", "Verdict", "cases", "check", "draw", "outputs"]
 
 @dataclass(frozen=True)
 class Verdict:
+    """The outcome of one check of one detector. `check` returns a list of them.
+
+    Attributes
+    ----------
+    detector : str
+        The detector's selector.
+    check : str
+        The name of the check.
+    status : "passed", "failed", "skipped" or "waived"
+        How it went.
+    detail : str
+        What the check asks, if it passed, and otherwise the reason.
+
+    Examples
+    --------
+    >>> from depbench.conformance import check
+    >>> verdict = check("pearson")[0]
+    >>> verdict.detector, verdict.check, verdict.status
+    ('pearson', 'state', 'passed')
+    """
+
     detector: str
     check: str
     status: Literal["passed", "failed", "skipped", "waived"]
@@ -45,12 +66,53 @@ class Case(NamedTuple):
 
 
 def check(detector: Entry, task: str = DEFAULT_TASK) -> list[Verdict]:
-    """Run every check on a detector or a grid of them. ``task`` is for an undecorated function."""
+    """Run the checks of ``depbench check`` on a detector.
+
+    Parameters
+    ----------
+    detector : selector, Detector or function
+        The detector to check. With a grid of parameters, each point is checked.
+    task : str
+        The task of a function that has no decorator.
+
+    Returns
+    -------
+    list of Verdict
+        One for each check.
+
+    Examples
+    --------
+    A covariance misses a falling line, unless its sign is dropped.
+
+    >>> from depbench.conformance import check
+    >>> def covariance(x, y):
+    ...     return np.cov(x[:, 0], y[:, 0])[0, 1]
+    >>> {each.check: each.status for each in check(covariance)}["direction"]
+    'failed'
+    """
     return [each.judge() for each in cases_of(detector, task)]
 
 
 def cases(*detectors: Entry, task: str = DEFAULT_TASK) -> Callable[..., None]:
-    """A pytest test with a case for each check: ``test_conformance = cases(my_detector)``."""
+    """Turn the checks of ``depbench check`` into a test for pytest, with a case for each.
+
+    Parameters
+    ----------
+    *detectors : selectors, Detectors or functions
+        The detectors to check.
+    task : str
+        The task of a function that has no decorator.
+
+    Returns
+    -------
+    function
+        The test. Give it a name that starts with ``test_``, in a file that pytest collects.
+
+    Examples
+    --------
+    >>> from depbench.conformance import cases
+    >>> test_conformance = cases("pearson", "spearman")
+    """
     import pytest
 
     def test(case: Case) -> None:

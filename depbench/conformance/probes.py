@@ -18,7 +18,18 @@ Change = Callable[[Array, Array], tuple[Array, Array]]
 
 
 class Fault(Exception):
-    """The detector broke a rule; the message shows how."""
+    """A detector broke a rule. A `Task`'s own check raises it, with a message that shows how.
+
+    Examples
+    --------
+    >>> from depbench.conformance import Fault, draw, outputs
+    >>> def never_negative(detector):
+    ...     if outputs(detector, draw(detector, 10)).min() < 0:
+    ...         raise Fault("It gave a negative value.")
+    >>> never_negative(db.detector(lambda x, y: -1, name="minus_one"))
+    Traceback (most recent call last):
+    depbench.conformance.probes.Fault: It gave a negative value.
+    """
 
 
 def draw(
@@ -31,7 +42,35 @@ def draw(
     seed: int = 0,
     **settings: Any,
 ) -> Sample:
-    """Samples from the probe of the detector's task, with these ``settings``."""
+    """Draw samples for a check, from the scenario that the detector's task names as its probe.
+
+    Parameters
+    ----------
+    detector : Detector
+        The detector under test. The number of rows stays within its limits.
+    trials : int
+        The number of samples.
+    null : bool
+        Whether to draw them without the dependence.
+    extra_rows, extra_columns : int
+        How much larger to make each sample than the probe's usual one.
+    seed : int
+        The same seed gives the same samples.
+    **settings
+        Other parameters of the probe.
+
+    Returns
+    -------
+    Sample
+        A batch, whose variables have the shape (trials, n, dim).
+
+    Examples
+    --------
+    >>> from depbench.conformance import draw
+    >>> product = db.detector(lambda x, y: (x * y).mean(), name="product")
+    >>> len(draw(product, trials=5, null=True).x)
+    5
+    """
     task = detector.task
     own = (each for each in registry.scenarios.entries().values() if each.serves(task.name))
     if not (probe := task.probe or next(own, None)):
@@ -57,7 +96,30 @@ def answers(detector: Detector, sample: Sample, seed: int = 0) -> list[Answer]:
 
 
 def outputs(detector: Detector, sample: Sample, seed: int = 0) -> Array:
-    """What a study would score: each trial's output, or -log10 of a p-value that came with it."""
+    """Run a detector on each trial of a batch, as a study would.
+
+    Parameters
+    ----------
+    detector : Detector
+        The detector under test.
+    sample : Sample
+        A batch, such as `draw` gives.
+    seed : int
+        The seed of the first trial's generator, for a detector that takes one.
+
+    Returns
+    -------
+    array
+        Each trial's output, or -log10 of a p-value that came with it.
+
+    Examples
+    --------
+    >>> from depbench.conformance import outputs
+    >>> total = db.detector(lambda x, y: (x * y).sum(), name="total")
+    >>> batch = db.Sample(np.ones((2, 5, 1)), np.ones((2, 5, 1)))
+    >>> outputs(total, batch).tolist()
+    [5.0, 5.0]
+    """
     return np.array([each.evidence for each in answers(detector, sample, seed)])
 
 

@@ -90,7 +90,18 @@ class Component:
         return values
 
     def with_params(self, **settings: Any) -> Self:
-        """A copy with these parameters set. A list, range or array of values is a grid axis."""
+        """Make a copy with some parameters set.
+
+        Parameters
+        ----------
+        **settings
+            A value for each parameter. A list, range or array of values makes an axis of a grid.
+
+        Returns
+        -------
+        Self
+            The copy. The original does not change.
+        """
         check_points(self.name, math.prod(map(_length, {**self.settings, **settings}.values())))
         changed = dict(self.settings)
         for key, value in settings.items():
@@ -105,9 +116,17 @@ class Component:
         return replace(self, settings=changed)
 
     def with_points(self, points: Iterable[Mapping[str, Any]]) -> Self:
-        """A copy whose grid is these points, as in ``[{"n": 50, "dim": 5}, {"n": 99, "dim": 9}]``.
+        """Make a copy whose parameters move together, through a list of points.
 
-        They make one axis, which other axes multiply as usual.
+        Parameters
+        ----------
+        points : iterable of dict
+            The settings at each point, as in ``[{"n": 50, "dim": 5}, {"n": 99, "dim": 9}]``.
+
+        Returns
+        -------
+        Self
+            The copy. Its points make one axis, which is crossed with any other axes.
         """
         points = list(itertools.islice(points, MOST_POINTS + 1))  # It may never end.
         check_points(self.name, len(points))
@@ -120,7 +139,13 @@ class Component:
         return self.with_params(**{",".join(names): rows if names[1:] else [k for (k,) in rows]})
 
     def grid(self) -> Iterator[Self]:
-        """One copy for each grid point, with the last axis varying fastest."""
+        """Go through the points of the grid, with the last axis varying fastest.
+
+        Returns
+        -------
+        iterator
+            A copy for each point, in which every parameter has a single value.
+        """
         lists = self._lists
         for point in itertools.product(*lists.values()):
             yield replace(self, settings=_at(self.settings, dict(zip(lists, point, strict=True))))

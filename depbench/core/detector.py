@@ -25,15 +25,33 @@ _GATHER_VALUES = 2**21  # The most that the fallback for the prepared form copie
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """What an independence detector saw in one sample."""
+    """What an independence detector saw in one sample, for a test's result to report and plot.
+
+    Parameters
+    ----------
+    description : str
+        The form of the dependence, in plain words.
+    density : array, optional
+        The joint density divided by the product of the marginals, on a grid of quantiles.
+    edges : pair of arrays, optional
+        The quantiles of x and of y, from 0 to 1, that bound the cells of the grid.
+    axes : pair of str, optional
+        What the grid's two axes are quantiles of, if not x and y themselves.
+
+    Examples
+    --------
+    >>> @db.detector(explain=lambda x, y: db.Finding("the two rise together"))
+    ... def products(x, y):
+    ...     return (x * y).mean()
+    >>> x = np.random.default_rng(0).normal(size=30)
+    >>> db.independence_test(x, 2 * x, products, n_resamples=99, rng=0).finding
+    'the two rise together'
+    """
 
     description: str
     density: Array | None = None
-    """The joint density over the product of the marginals, on a grid of x's and y's quantiles."""
     edges: tuple[Array, Array] | None = None
-    """The quantiles, from 0 to 1, that bound the grid's cells."""
     axes: tuple[str, str] | None = None
-    """What the grid's two axes are quantiles of, if not x and y themselves."""
 
 
 class Resampling(NamedTuple):
@@ -47,7 +65,32 @@ class Resampling(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Detector(Component):
-    """A detector with its parameters. ``depbench.detector`` makes one and explains the fields."""
+    """A detector with its parameters set. The decorator `detector` makes one.
+
+    Call it on a sample to get its output. Each option of the decorator becomes an attribute.
+
+    Attributes
+    ----------
+    name : str
+        The name by which selectors find it.
+    selector : str
+        The name with the parameters that were set, as in ``"ksg[k=5]"``.
+
+    Methods
+    -------
+    with_params, with_points, grid
+
+    Examples
+    --------
+    >>> @db.detector
+    ... def moment(x, y, *, power=1):
+    ...     return float((x**power * y).mean())
+    >>> squared = moment.with_params(power=2)
+    >>> squared.selector, squared([1, 3], [1, 1])
+    ('moment[power=2]', 5.0)
+    >>> [each.selector for each in moment.with_points([{"power": 2}, {"power": 3}]).grid()]
+    ['moment[power=2]', 'moment[power=3]']
+    """
 
     returns: Returns | None = None
     batch: bool | Callable[..., Any] = False

@@ -22,14 +22,24 @@ class Resamples:
         rows, of shape (count, n), or as new values of y, of shape (count, n, dim). Each must
         depend on the seed and its own number alone.
     total : int, optional
-        There are only this many besides the data, and ``draw`` lists them in turn.
+        Give it if there are only this many resamples besides the data, and ``draw`` lists them.
     exchangeable : bool
-        Every order of the rows is as likely, which alone allows a detector's shortcuts.
+        Whether every order of the rows is equally likely. Only then may a detector use shortcuts.
     factor : float
         The p-value is multiplied by this, for a scheme whose proof of validity needs it.
     about : str
-        Opens a finding about this sample, as in "within groups". Give it if the raw data could
-        show a direction that the test does not support.
+        Words that open a finding about this sample, as in "within groups". Give them if the raw
+        data could show a direction that the test does not support.
+
+    Examples
+    --------
+    Four rows can be rotated in three ways.
+
+    >>> def rotations(seed, start, count):
+    ...     return np.array([np.roll(range(4), start + k + 1) for k in range(count)])
+    >>> sample = db.Sample(np.eye(4), np.eye(4))
+    >>> db.Resamples(sample, rotations, total=3).draw(0, 0, 2).tolist()
+    [[3, 0, 1, 2], [2, 3, 0, 1]]
     """
 
     sample: Sample
@@ -42,7 +52,23 @@ class Resamples:
 
 
 class Null(NamedTuple):
-    """What a null scheme makes of a sample."""
+    """What a null scheme returns: its assumption, and the resamples that go with it.
+
+    Parameters
+    ----------
+    assumed : str
+        One line for the user, such as "the rows are independent".
+    parts : sequence of Resamples
+        Usually there is one. If there are several, one p-value covers them all.
+
+    Examples
+    --------
+    >>> def backwards(seed, start, count):
+    ...     return np.array([[3, 2, 1, 0]])
+    >>> part = db.Resamples(db.Sample(np.eye(4), np.eye(4)), backwards, total=1)
+    >>> db.Null("y looks the same backwards", [part]).assumed
+    'y looks the same backwards'
+    """
 
     assumed: str
     """One line for the user, such as "the rows are independent"."""
@@ -56,7 +82,28 @@ class Null(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class NullScheme(Component):
-    """A null scheme with its parameters. ``depbench.null_scheme`` makes one."""
+    """A null scheme with its parameters set. The decorator `null_scheme` makes one.
+
+    Call it on a `Sample` to get a `Null`.
+
+    Attributes
+    ----------
+    name : str
+        The name by which ``sampling=`` finds it.
+    selector : str
+        The name with the parameters that were set.
+
+    Methods
+    -------
+    with_params
+
+    Examples
+    --------
+    >>> @db.null_scheme
+    ... def in_blocks(sample, *, length=5): ...
+    >>> in_blocks.with_params(length=10)
+    <NullScheme in_blocks[length=10]>
+    """
 
     def __call__(self, sample: Sample, resamples: int | None = None) -> Null:
         """``resamples`` is how many will be drawn, if that is known."""

@@ -10,11 +10,30 @@ from depbench.core.validation import Array
 
 
 class Pairs(NamedTuple):
-    """Which prepared variables to score against which.
+    """The pairs of variables that a detector with ``prepare=`` is to score in one call.
 
-    A batch, the permutations of one sample and all pairs of a table's columns are each one call.
-    Loop over `each` to score them. In terms of the fields, pair t is ``x[left[t]]`` against the
-    rows ``orders[t % len(orders)]`` of ``y[right[t]]``.
+    A batch of trials, the permutations of one sample and the pairs of a table's columns all come
+    in this form. Loop over `each` to score them. Vectorised code can read the arrays instead: pair
+    t is ``x[left[t]]`` against the rows ``orders[t % len(orders)]`` of ``y[right[t]]``.
+
+    Parameters
+    ----------
+    left, right : arrays of int
+        For each pair, the position of its variable in x, and of that in y.
+    orders : array of int, of shape (count, n)
+        The orders in which to take the rows of y.
+    shuffled : bool
+        False when ``orders`` is the single row 0, 1, ..., n - 1.
+
+    Methods
+    -------
+    each
+
+    Examples
+    --------
+    >>> pairs = db.Pairs(np.array([0, 0]), np.array([1, 2]), np.array([[2, 0, 1]]), True)
+    >>> [(i, j, order.tolist()) for i, j, order in pairs.each()]
+    [(0, 1, [2, 0, 1]), (0, 2, [2, 0, 1])]
     """
 
     left: Array
@@ -24,7 +43,13 @@ class Pairs(NamedTuple):
     """False when ``orders`` is the single row 0, 1, ..., n - 1."""
 
     def each(self) -> Iterator[tuple[int, int, Array]]:
-        """Yield ``(i, j, order)`` for each pair, which sets ``x[i]`` against ``y[j][order]``."""
+        """Go through the pairs in turn.
+
+        Returns
+        -------
+        iterator of (int, int, array)
+            Each ``(i, j, order)`` asks for the statistic of ``x[i]`` against ``y[j][order]``.
+        """
         return zip(self.left.tolist(), self.right.tolist(), itertools.cycle(self.orders))
 
     def select(self, chosen: Array) -> "Pairs":

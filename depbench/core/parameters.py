@@ -18,7 +18,24 @@ _NOUNS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 @dataclass(frozen=True)
 class Range:
-    """Bounds on a number, as in ``Annotated[float, Range(0, 1)]``; ``strict`` excludes both."""
+    """Bounds on a parameter of a detector or a scenario, to be written in its annotation.
+
+    Parameters
+    ----------
+    low, high : float
+        The least and the greatest value that are allowed.
+    strict : bool
+        Whether the bounds themselves are refused.
+
+    Examples
+    --------
+    >>> from typing import Annotated
+    >>> @db.scenario
+    ... def noisy(rng, *, share: Annotated[float, db.Range(0, 1)] = 0.5): ...
+    >>> noisy.with_params(share=2)
+    Traceback (most recent call last):
+    depbench.core.errors.InputError: noisy: share=2 is not a number between 0 and 1.
+    """
 
     low: float = -math.inf
     high: float = math.inf
@@ -51,6 +68,11 @@ class Parameter:
     functions: bool = False
     """Its value may be a function, which selectors and labels then give by its name."""
 
+    @property
+    def allowed(self) -> str:
+        """The values that it takes, in words."""
+        return _describe(self.annotation)
+
     def check(self, value: object, owner: str) -> Value:
         """The value in the parameter's own type, so that 1 and 1.0 are the same setting."""
         try:
@@ -62,9 +84,7 @@ class Parameter:
         except RecursionError:
             problem = "is nested too deeply"
         except ValueError:
-            raise InputError(
-                f"{owner}: {self.name}={value!r} is not {_describe(self.annotation)}."
-            ) from None
+            raise InputError(f"{owner}: {self.name}={value!r} is not {self.allowed}.") from None
         raise InputError(f"{owner}: {self.name} {problem}.")
 
 

@@ -27,11 +27,24 @@ BOOLEANS = Levels(("False", "True"), ordered=True)
 
 
 class Truth:
-    """What a scenario knows about its samples, by name. Oracles and scores read it.
+    """What a scenario knows about its samples. Oracles and scores read it.
 
-    A name that was not given reads as None. In a batch, an array has a first axis of trials, and
-    anything else holds for every trial. ``log_ratio`` maps (..., n, dim) arrays x and y to
-    ln f(x, y) - ln f(x) - ln f(y), of shape (..., n).
+    Each value becomes an attribute, and a name that was not given reads as None. In a batch, an
+    array has a first axis of trials, and anything else holds for every trial.
+
+    Parameters
+    ----------
+    log_ratio : function, optional
+        It maps arrays x and y of shape (..., n, dim) to ln f(x, y) - ln f(x) - ln f(y), of shape
+        (..., n), where f is the true density.
+    **known
+        Any other facts, such as ``order``, the true number of correlated components.
+
+    Examples
+    --------
+    >>> truth = db.Truth(order=3)
+    >>> truth.order, truth.log_ratio
+    (3, None)
     """
 
     def __init__(self, log_ratio: Callable[[Array, Array], Array] | None = None, **known: Any):
@@ -64,17 +77,30 @@ class Sample:
     Parameters
     ----------
     *variables, **named
-        x, y and z in turn, or the task's inputs by name. Each becomes an attribute.
+        The arrays x, y and z in turn, or the task's inputs by name. Each becomes an attribute.
     truth : Truth, optional
-        It may also follow the variables.
+        What the scenario knows about the sample. It may also follow the variables, without a name.
     kinds : mapping, optional
         For a variable that holds categories, "number" or "category" for each of its columns.
     levels : mapping, optional
-        For a variable that was given with labels, `Levels` or None for each of its columns.
+        For a variable that was given with labels, the labels of each of its columns, or None.
     time : array of shape (n,), optional
-        The rows are a series, taken at these increasing times.
+        The increasing times at which the rows were taken, if they are a series.
     groups : array of shape (n,), optional
-        The rows come in groups, such as repeated measures of subjects, with these labels.
+        The group of each row, if the rows are repeated measures of subjects or the like.
+
+    Methods
+    -------
+    replace, select
+
+    Examples
+    --------
+    >>> batch = db.Sample(np.zeros((10, 50, 3)), np.ones((10, 50, 1)), db.Truth(order=0))
+    >>> x, y, truth = batch.select(0)
+    >>> x.shape, truth.order, batch.n
+    ((50, 3), 0, 50)
+    >>> batch.replace(y=batch.x)
+    <Sample of x (10, 50, 3), y (10, 50, 3)>
     """
 
     __slots__ = ("groups", "kinds", "levels", "time", "truth", "variables")
@@ -134,7 +160,18 @@ class Sample:
         return Sample(self.y, self.x, kinds={other[k]: each for k, each in self.kinds.items()})
 
     def replace(self, **changes: Any) -> "Sample":
-        """A copy with other variables or fields."""
+        """Make a copy with some parts replaced.
+
+        Parameters
+        ----------
+        **changes
+            New variables, or new values for the other parameters of `Sample`.
+
+        Returns
+        -------
+        Sample
+            The copy, which shares the arrays that were not replaced.
+        """
         fields = {
             "truth": self.truth,
             "kinds": self.kinds,
@@ -144,7 +181,18 @@ class Sample:
         return Sample(**{**self.variables, **fields, "groups": self.groups, **changes})
 
     def select(self, trials: Any) -> "Sample":
-        """One trial, or several, of a batch. None makes a batch of a single sample."""
+        """Take one trial, or several, from a batch.
+
+        Parameters
+        ----------
+        trials : int, slice, array or None
+            An index along the first axis. None turns a single sample into a batch of one.
+
+        Returns
+        -------
+        Sample
+            Those trials, with their truth. Its arrays are read-only.
+        """
         arrays = self._arrays().items()
         chosen: dict[str, Any] = {name: read_only(each[trials]) for name, each in arrays}
         return Sample(**chosen, truth=self.truth and self.truth.select(trials), kinds=self.kinds)

@@ -15,7 +15,34 @@ from depbench.core.validation import Array, read_only
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Scenario(Component):
-    """A scenario with its parameters. ``depbench.scenario`` makes one and explains the fields."""
+    """A way to draw samples, with its parameters set. The decorator `scenario` makes one.
+
+    Attributes
+    ----------
+    name : str
+        The name by which selectors find it.
+    selector : str
+        The name with the parameters that were set, as in ``"fading[n=100]"``.
+    axes : dict
+        The values along each axis of its grid.
+
+    Methods
+    -------
+    draw, with_params, with_points, grid
+
+    Examples
+    --------
+    >>> @db.scenario
+    ... def line(rng, *, n=50, noise=1.0):
+    ...     x = rng.normal(size=n)
+    ...     return x, x + noise * rng.normal(size=n)
+    >>> line.draw(np.random.default_rng(0), trials=3)
+    <Sample of x (3, 50, 1), y (3, 50, 1)>
+    >>> line.with_params(n=[20, 40]).axes
+    {'n': [20, 40]}
+    >>> list(line.with_points([{"n": 20, "noise": 0.5}, {"n": 80, "noise": 1.5}]).grid())
+    [<Scenario line[n=20,noise=0.5]>, <Scenario line[n=80,noise=1.5]>]
+    """
 
     independent: bool = False
     load: Callable[["Scenario", Path], "Scenario"] | None = None
@@ -31,7 +58,22 @@ class Scenario(Component):
         return {**self.values, **(self.file_contents(self.values) if self.file_contents else {})}
 
     def draw(self, rng: np.random.Generator, trials: int = 1, *, null: bool = False) -> Sample:
-        """A read-only batch of shape (trials, n, dim)."""
+        """Draw a batch of samples. Every parameter must have a single value.
+
+        Parameters
+        ----------
+        rng : numpy.random.Generator
+            The source of all randomness.
+        trials : int
+            The number of samples.
+        null : bool
+            Whether to draw them under the null hypothesis, without the dependence.
+
+        Returns
+        -------
+        Sample
+            Its variables are read-only arrays of shape (trials, n, dim).
+        """
         sample, task = self._draw(rng, trials, null), self.task
         if null and "null" not in self.arguments:
             if task.inputs != ("x", "y"):

@@ -15,21 +15,45 @@ Better = Literal["higher", "lower", "zero"]
 
 @dataclass(frozen=True)
 class Trials:
-    """What a score is computed from. The arrays broadcast to (..., hypothesis, trial)."""
+    """The outcomes of a study's trials, which a `Score` receives.
+
+    The arrays broadcast to the shape (..., hypothesis, trial).
+
+    Parameters
+    ----------
+    output : array
+        What the detector returned, or -log10 of a p-value that came with it. NaN is no answer.
+    truth : array
+        The true value that the task names, or NaN.
+    pvalue : array
+        The p-value, or NaN where there is none.
+    status : array
+        0 for a trial that is pending, 1 if it was answered, 2 if it failed and 3 if it was skipped.
+    null : array of bool
+        True for the samples that were drawn under the null hypothesis.
+    independent : bool
+        Whether the scenario declares that its other samples have no dependence either.
+    level : float
+        The level at which the score was asked for.
+    least_pvalue : array or float
+        The least p-value that each detector's resamples can give. It is 0 if there are none.
+
+    Examples
+    --------
+    >>> output, truth = np.array([[2, 3, 5]]), np.array(3)
+    >>> trials = db.Trials(output, truth, np.nan, 1, null=False, independent=False, level=0.05)
+    >>> abs(trials.output - trials.truth).tolist()
+    [[1, 0, 2]]
+    """
 
     output: Array
-    """What the detector returned, or -log10 of a p-value that came with it; NaN for no answer."""
     truth: Array
-    """The true value that the task names, or NaN."""
     pvalue: Array
     status: Array
     null: Array
-    """True for the samples that were drawn under the null."""
     independent: bool
-    """Whether the scenario declares that its other samples have no dependence either."""
     level: float
     least_pvalue: Array | float = 0.0
-    """The least that each detector's resamples can give at each grid point; 0 for its own."""
 
 
 class Estimate(NamedTuple):
@@ -57,37 +81,49 @@ class Score:
 
     Parameters
     ----------
-    name, title : str
-        For ``score=`` and for people.
+    name : str
+        What users give as ``score=``.
+    title : str
+        What tables and axes call it.
     value : function
-        From `Trials` to each trial's value, as ``abs(trials.output - trials.truth)``. Booleans
-        make a proportion, with Wilson's interval; numbers have Student's.
+        It takes `Trials` and returns each trial's value. Booleans make a proportion, with Wilson's
+        interval. Numbers make a mean, with Student's.
     better : "higher", "lower" or "zero"
+        Which way is good. For "zero", ranks use the distance from 0 at each grid point.
     bounds : (float, float)
         The least and the most that the score can be.
     unanswered : float, default the worst bound
         What a failed or skipped trial counts as. NaN leaves it out of summaries, and ranks then
         use the worst bound, so that skipping never wins.
     applies : function, default the samples not drawn under the null
-        From `Trials` to a mask of the trials that count.
+        It takes `Trials` and returns a mask of the trials that count.
     root : bool
-        The score is the square root of the mean, as a root mean square is.
+        Whether the score is the square root of the mean, as a root mean square is.
     at_level : bool
-        It depends on the level, which titles then give and axes mark.
+        Whether it depends on the level, which titles then give and axes mark.
     finest_level : function, optional
-        From `Trials` to the lowest level that they resolve at each grid point. Below it the score
-        has no number.
+        It takes `Trials` and returns the lowest level that they resolve at each grid point. Below
+        that level the score has no number.
     mark : float, optional
-        Another value for axes to mark, such as that of a guess.
+        Another value for axes to mark, such as the score of a guess.
     target : float, optional
-        Leaderboards give the number of rows that it takes to reach this.
+        Leaderboards give the number of rows that it takes to reach this value.
     needs_size : bool
-        False alarms raise it, so a detector with too many ranks below those that hold the level.
+        Whether false alarms raise it. A detector with too many then ranks below the others.
     needs_pvalue : bool
-        It reads the p-values, so the times beside it include theirs.
+        Whether it reads the p-values. The times beside it then include theirs.
     estimate, influence : functions, optional
-        In place of ``value`` for a score that is no mean: from `Trials` to an `Estimate` and to an
-        `Influence`. They must count unanswered trials against the detector themselves.
+        They replace ``value`` for a score that is no mean. Both take `Trials`, and return the
+        ``Estimate`` and the ``Influence`` of ``depbench.core.score``. They must count unanswered
+        trials against the detector themselves.
+
+    Examples
+    --------
+    >>> def is_close(trials):
+    ...     return abs(trials.output - trials.truth) < 0.1
+    >>> close = db.Score("close", "Share within 0.1", is_close, better="higher", bounds=(0, 1))
+    >>> close.worst
+    0
     """
 
     name: str

@@ -32,10 +32,26 @@ def real_number(output: Any) -> float:
 
 @dataclass(frozen=True)
 class Board:
-    """One ranking of a task's detectors, which needs a name that no other board has.
+    """One ranking of a task's detectors, on a part of the task's grid points.
 
-    It takes the grid points whose widest input has a number of ``columns`` in this range.
-    ``categories`` may further ask for those with a column of categories, or for those without.
+    Parameters
+    ----------
+    name : str
+        What tables call it. No other board may have this name.
+    title : str
+        Its heading on a leaderboard page.
+    columns : (float, float)
+        It takes the grid points whose widest input has a number of columns in this range.
+    categories : bool, optional
+        True keeps only the points with a column of categories, and False only those without.
+
+    Examples
+    --------
+    >>> narrow = db.Board("narrow", "Up to five columns", columns=(1, 5))
+    >>> wide = db.Board("wide", "More than five columns", columns=(6, np.inf))
+    >>> task = db.Task("rank", "The rank of a table", scores=[], boards=[narrow, wide])
+    >>> [each.name for each in task.boards]
+    ['narrow', 'wide']
     """
 
     name: str
@@ -50,9 +66,12 @@ class Task:
 
     Parameters
     ----------
-    name, summary : str
+    name : str
+        What detectors and scenarios give as ``task=``.
+    summary : str
+        The question in one line, for people to read.
     scores : sequence of Score
-        The first is the default.
+        The ways to judge an answer. The first is the default.
     inputs : tuple of str
         The variables of a sample, which a detector takes in this order.
     hypotheses : ("dependent",) or ("null", "dependent")
@@ -60,22 +79,23 @@ class Task:
     output : str
         What a detector returns, which names its variable in the results.
     read : function
-        Turns what a detector returned into a float, or raises with the reason.
+        It turns what a detector returned into a float, or raises with the reason.
     discrete : bool
-        The outputs are whole numbers, so figures count them and do not bin them.
+        Whether the outputs are whole numbers, which figures count and do not bin.
     admit : function, optional
-        Raises `NotApplicable` for a sample, or a batch, on which no detector can give an answer.
+        It raises `NotApplicable` for a sample, or a batch, on which no detector can answer.
     null_scheme : str, optional
         For a test whose null is not plain independence, the only scheme that resamples it. A
         study's permutations go to the detectors that have no p-value of their own.
     truth : str, optional
-        The number that every scenario's `Truth` must hold, which scores get as ``trials.truth``.
+        The name of the number in every scenario's `Truth` that scores get as ``trials.truth``.
     size : Score, optional
         The rate of false alarms, which leaderboards show and flag.
-    boards : sequence of Board, default one with the task's name
+    boards : sequence of Board, optional
+        The separate rankings. By default there is one, with the task's name.
     checks : sequence of functions
         What ``depbench check`` asks of a detector beyond its general checks. Each takes the
-        detector, and raises ``depbench.conformance.Fault``.
+        detector, and raises `depbench.conformance.Fault` if it fails.
     probe : str, default the task's first scenario
         The selector of a scenario with plain dependence, from which the checks draw.
     picture : function, default scatter plots of the inputs
@@ -88,8 +108,18 @@ class Task:
         For a task that is no test: ``(detector, sample, rng)`` gives the detector's output with
         series, groups and copies allowed for. Studies use it unless their sampling is independent.
     from_table : class, optional
-        Draws scenarios from a user's own data. It is made of x and y, and then called as
+        It draws scenarios from a user's own data. It is made of x and y, and then called as
         ``(rng, trials, *, parameters)``. Categories come as indicators, unless it takes ``kinds``.
+
+    Examples
+    --------
+    >>> bias = db.Score("bias", "Bias", lambda trials: trials.output - trials.truth, better="zero")
+    >>> centre = db.Task("centre", "Where values lie", [bias], inputs=("values",), truth="centre")
+    >>> @db.detector(task=centre)
+    ... def midrange(values):
+    ...     return float(values.min() + values.max()) / 2
+    >>> midrange([1, 2, 9])
+    5.0
     """
 
     name: str

@@ -1,25 +1,20 @@
 """Carries out a plan, and gathers the results."""
 
-import os
-import platform
 import threading
 import time
 import warnings
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from datetime import UTC, datetime
-from functools import cache
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from depbench import __version__
 from depbench.core.errors import InputError
 from depbench.core.records import Status, message_key
 from depbench.harness.bare_pvalues import with_bare_pvalues
 from depbench.harness.dispatch import Dispatcher, Work
 from depbench.harness.forecast import Pace, worker_seconds
 from depbench.harness.plan import Job, pending_units
+from depbench.harness.provenance import provenance_of
 from depbench.harness.schedule import LostCauses, waves
 from depbench.harness.store import recheck
 from depbench.harness.workers.units import Report
@@ -29,11 +24,38 @@ from depbench.support.progress import Progress
 if TYPE_CHECKING:
     from depbench.results.results import Results
 
-_version = cache(version)
-
 
 class Run:
-    """A study that is planned and ready. `Study.plan` makes one."""
+    """A study that is planned and ready to run. `Study.plan` makes one.
+
+    Attributes
+    ----------
+    done, total : int
+        How many samples this run has scored so far, and how many it has to score in all.
+    finished, stopped : bool
+        Whether a run in the background has ended, and whether `stop` was called.
+    seconds_left : float or None
+        The time still needed, once the pace is known.
+
+    Methods
+    -------
+    work, estimate, execute, start, stop, wait, results
+
+    Examples
+    --------
+    >>> run = db.Study("pearson", "fading[n=30]", trials=20).plan(jobs=1)
+    >>> run.work()[0]["to_run"], run.estimate() > 0
+    (40, True)
+    >>> run.execute()
+    <Results of pearson on fading: 40 ok>
+
+    In the background, it can be watched and stopped.
+
+    >>> run = db.Study("pearson", "fading[n=30]", trials=10_000).plan(jobs=1).start()
+    >>> so_far = run.results()
+    >>> run.stop()
+    >>> results = run.wait()
+    """
 
     def __init__(
         self, plan: list[Job], study: Mapping[str, Any], jobs: int, executor: Executor | None
@@ -43,22 +65,26 @@ class Run:
         """Says when a worker is held up by compiling or importing."""
         self.error: BaseException | None = None
         """What ended a run in the background, if anything did."""
-        self._plan, self._provenance = plan, _provenance(study)
+        self._plan, self._provenance = plan, provenance_of(study)
         self._jobs, self._supervision = jobs, Supervision(notify=self._held_up)
         self._dispatcher = Dispatcher(jobs, executor, study["timeout"], self._supervision)
         self._lost_causes = LostCauses(plan)
         self._pace = Pace(plan)
         self._recording, self._finished = threading.Lock(), threading.Event()
         self.stopped = False
-        """Whether `stop` was called."""
         self._thread: threading.Thread | None = None
         self._dispatcher.check_cluster(plan)
         recheck.drop_stale(plan, self._dispatcher.compute)
         self.total = sum(job.to_run for job in plan)
-        """How many samples this run has to score."""
 
     def work(self) -> list[dict[str, Any]]:
-        """For each scenario and detector: samples ``cached`` and ``to_run``, and ``why``."""
+        """Say what the run has to do, without doing it.
+
+        Returns
+        -------
+        list of dict
+            For each scenario and detector, the samples ``cached`` and ``to_run``, and ``why``.
+        """
         return [
             {"scenario": job.scenario, "detector": job.detector, "cached": job.cached}
             | {"to_run": job.to_run, "why": job.why}
@@ -66,7 +92,13 @@ class Run:
         ]
 
     def estimate(self) -> float:
-        """The seconds that the run should take. Times a few samples where none are stored."""
+        """Estimate how long the run will take. It times a few samples where none are stored.
+
+        Returns
+        -------
+        float
+            The time in seconds.
+        """
         waiting = [job for job in self._plan if job.to_run]
         setups = map(self._dispatcher.setup, waiting)
         with ThreadPoolExecutor(self._jobs) as pool:
@@ -75,16 +107,31 @@ class Run:
     def execute(self, *, progress: bool = True, warn: bool = True) -> "Results":
         """Run to the end. Whatever interrupts it, what is done is in the store.
 
-        If a broken scenario or a lost worker leaves trials pending, the results are returned all
-        the same, with a warning; it is an error only if a broken scenario leaves nothing to return.
-        With ``warn=False``, both are left to the caller.
+        Parameters
+        ----------
+        progress : bool
+            Whether to show a progress bar once the run has taken a second.
+        warn : bool
+            Whether to warn if a broken scenario or a lost worker leaves trials pending, and to
+            raise an error if a broken scenario leaves nothing to return.
+
+        Returns
+        -------
+        Results
+            Every trial.
         """
         with Progress("Running", self.total, show=progress) as bar:
             self._execute(bar)
         return self._outcome(warn=warn)
 
     def start(self) -> "Run":
-        """Run in the background, and return at once."""
+        """Start the run in the background, and return at once.
+
+        Returns
+        -------
+        Run
+            This same run.
+        """
         if self._thread is None:
             self._thread = threading.Thread(target=self._background, daemon=True)
             self._thread.start()
@@ -104,14 +151,26 @@ class Run:
         self._supervision.cancelled.set()
 
     def wait(self) -> "Results":
-        """Block until a run in the background has ended."""
+        """Wait until the run in the background has ended.
+
+        Returns
+        -------
+        Results
+            Every trial. Those that `stop` cut off are pending.
+        """
         self.start()._finished.wait()
         if self.error:
             raise self.error
         return self._outcome(warn=not self.stopped)
 
     def results(self) -> "Results":
-        """A copy of the results so far; trials still to come are pending."""
+        """Look at the results so far, while the run goes on.
+
+        Returns
+        -------
+        Results
+            A copy, in which the trials still to come are pending.
+        """
         from depbench.results.results import Results
         from depbench.results.schema import build_dataset
 
@@ -227,16 +286,3 @@ class Run:
     def _flush(self, *, tidy: bool) -> None:
         for job in self._plan:
             job.flush(tidy=tidy)
-
-
-def _provenance(study: Mapping[str, Any]) -> dict[str, Any]:
-    """What a reader needs to know of how results were made."""
-    libraries = {name: _version(name) for name in ("numpy", "scipy", "numba", "hyppo", "dcor")}
-    # Results get published, so neither the host's name nor the user's is recorded.
-    machine = {"system": platform.system(), "architecture": platform.machine()}
-    return {
-        "study": dict(study),
-        "versions": {"depbench": __version__, "python": platform.python_version(), **libraries},
-        "machine": machine | {"cores": os.cpu_count()},
-        "date": datetime.now(UTC).isoformat(timespec="seconds"),
-    }

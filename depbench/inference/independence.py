@@ -49,9 +49,28 @@ def statistic(
     nan_policy: NanPolicy = "raise",
     rng: Any = None,
 ) -> float:
-    """How dependent x and y are, by the detector's measure; 0 if either is constant.
+    """Measure how dependent x and y are, without a p-value.
 
-    The arguments are those of `independence_test`.
+    Parameters
+    ----------
+    x, y : arrays, lists, pandas or xarray objects of shape (n,) or (n, columns)
+        Rows are samples. Text, booleans and ``pandas.Categorical`` are categories.
+    detector : selector, Detector or function, default "accit"
+        The measure to use, such as ``"dcor"`` or ``"ksg[k=5]"``.
+    nan_policy : "raise" or "omit"
+        "omit" drops the rows that have a missing value.
+    rng : int or Generator, optional
+        The seed, for a detector that makes random choices.
+
+    Returns
+    -------
+    float
+        The detector's statistic, which grows with dependence. It is 0 if x or y is constant.
+
+    Examples
+    --------
+    >>> round(db.statistic([1, 2, 3, 4], [1, 3, 2, 4], "pearson"), 3)
+    0.8
     """
     chosen = detector_for(INDEPENDENCE, detector)
     sample = read_sample({"x": x, "y": y}, nan_policy)[0]
@@ -84,7 +103,8 @@ def independence_test(
     ----------
     x, y : arrays, lists, pandas or xarray objects of shape (n,) or (n, columns)
         Rows are samples. Text, booleans and ``pandas.Categorical`` are categories.
-    detector : selector, detector or function, optional
+    detector : selector, Detector or function, default "accit"
+        The test to use, such as ``"dcor"`` or ``"ksg[k=5]"``. ``depbench list`` names them all.
     given : like x, optional
         The variables z to allow for. The result then holds the test without them as ``plain``.
         A detector of plain independence is tested within z's values, which must be few.
@@ -92,9 +112,9 @@ def independence_test(
         How the rows came about. "auto" permutes them freely unless they repeat each other, or both
         variables have memory. "independent" always does. The result says what it assumed.
     time : numbers or dates, one for each row, optional
-        The rows are a series, to be sorted by these. An index of dates says the same.
+        Give these if the rows are a series, to be sorted by them. An index of dates will also do.
     groups : labels, one for each row, optional
-        The rows come in groups, such as repeated measures of subjects.
+        Give these if the rows come in groups, such as repeated measures of subjects.
     max_lag : int
         Also try y up to this many steps after x, and before it. One p-value covers every lag.
     n_resamples : int
@@ -113,7 +133,16 @@ def independence_test(
 
     Returns
     -------
-    An `IndependenceResult`; or, with ``given``, a `ConditionalResult`.
+    IndependenceResult or ConditionalResult
+        The p-value, what it assumes and the form that was found. With ``given``, it is the second.
+
+    Examples
+    --------
+    The default test finds a parabola, which has no correlation.
+
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    >>> db.independence_test(x, x**2 + noise, n_resamples=999, rng=0).pvalue
+    0.001
     """
     chosen = detector_for(INDEPENDENCE, detector) if given is None else detector_given(detector)
     if method not in (None, *get_args(Method)):

@@ -17,29 +17,61 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class IndependenceResult(Result):
+    """The answer of `independence_test`. Print it to read it, or show it in a notebook.
+
+    Attributes
+    ----------
+    statistic : float
+        The detector's statistic of x and y, at the lag that was found if several were tried.
+    pvalue : float
+        The p-value for the hypothesis that x and y are independent.
+    finding : str or None
+        The likeliest form of the dependence, in plain words, if p is at most 0.05.
+    assumed : str
+        What the p-value assumes about the rows.
+    plain_pvalue : float
+        The p-value if the rows are taken to be independent.
+    lag : int or None
+        By how many steps y follows x where the evidence is strongest. It needs ``max_lag``.
+    method : str
+        What made the p-value: "permutation", "exact", "analytic", "constant" or "decision".
+    n_resamples : int
+        The number of resamples behind the p-value.
+    compared : float
+        The statistic that was tested. It may be that of residuals, or of the rows less copies.
+    null : array
+        The statistics of the resamples, with which ``compared`` was compared. It may be empty.
+    evidence : Finding or None
+        The detector's own account of the dependence, if it gives one.
+    detector : str
+        The detector's selector.
+    n, dropped : int
+        The numbers of rows that were used, and that were left out for a missing value.
+
+    Examples
+    --------
+    >>> result = db.independence_test([1, 2, 3, 4], [2, 4, 6, 9], "pearson")
+    >>> result.method, result.n_resamples, result.to_dict()["n"]
+    ('exact', 23, 4)
+    >>> result.describe()["method"]
+    'exact, over all 24 permutations'
+    >>> result.plot().savefig("test.png")
+    """
+
     statistic: float
-    """That of x and y themselves, at the lag that was found if several were tried."""
     pvalue: float
     assumed: str
-    """What the p-value assumes of the rows."""
     plain_pvalue: float
-    """The p-value if the rows are taken to be independent."""
     lag: int | None
-    """By how many steps y follows x where the evidence is strongest; None without ``max_lag``."""
     max_lag: int
     method: str
-    """What made the p-value: permutation, exact, analytic, constant, or a decision (0 or 1)."""
     n_resamples: int
     finding: str | None
-    """The likeliest form of dependence, in plain words, if p is at most 0.05."""
     evidence: Finding | None
-    """The detector's own account, if it gives one."""
+    compared: float
+    null: Array
     shown: Seen
     """The two quantities that the finding names, or else the first columns."""
-    compared: float
-    """The statistic that was tested. It may be that of residuals, or of the rows less copies."""
-    null: Array
-    """The statistics that it was compared with; empty if there were none."""
     x: Array
     y: Array
     names: tuple[str, str]
@@ -66,7 +98,13 @@ class IndependenceResult(Result):
     )
 
     def plot(self) -> "Figure":
-        """The data beside the null distribution."""
+        """Draw the data beside the null distribution.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure, which ``savefig`` writes to a file.
+        """
         from depbench.views.plots.analyses.independence import independence_figure
 
         return independence_figure(self)

@@ -18,21 +18,21 @@ def mutual_information(
     ----------
     x, y : arrays, lists, pandas or xarray objects of shape (n,) or (n, columns)
         Rows are samples. Columns may be continuous, discrete or categories.
-    detector : selector, detector or function, default "rank_ksg"
+    detector : selector, Detector or function, default "rank_ksg"
         The default gives the same value in any units, and after any monotone map of a column.
     nan_policy : "raise" or "omit"
         "omit" drops the rows that have a missing value.
     rng : int or Generator
-        It scatters tied values.
+        The seed with which tied values are scattered.
 
     Returns
     -------
     float
-        In nats, and never below 0. Divide by ln 2 for bits.
+        The estimate in nats, which is never below 0. Divide by ln 2 for bits.
 
     Examples
     --------
-    >>> round(mutual_information([0, 1] * 500, [5, 7] * 500), 2)
+    >>> round(db.mutual_information([0, 1] * 500, [5, 7] * 500), 2)
     0.69
     """
     chosen = detector_for(INFORMATION, detector)

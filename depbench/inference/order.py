@@ -42,7 +42,38 @@ _MOST_DESCRIBED = 5
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class OrderResult(Result):
-    """An order, with whatever evidence the detector gave; `Count` explains those fields."""
+    """The answer of `estimate_order`. Evidence that the detector did not give is None.
+
+    Attributes
+    ----------
+    order : int
+        The number of components that are correlated between x and y.
+    ranks : (int, int) or None
+        The ranks to which x and y were reduced.
+    correlations : array or None
+        The canonical correlations at those ranks, largest first.
+    votes, criterion : array or None
+        The order that each rank voted for, and the loss at each order, as in `Count`.
+    assumed : str
+        What was taken to be true of the rows.
+    plain_order : int or None
+        The answer for ``sampling="independent"``, if it differs.
+    detector : str
+        The detector's selector.
+    n, dropped, filled : int
+        The numbers of rows that were used, of rows left out, and of empty cells that were filled.
+
+    Examples
+    --------
+    >>> x, y = np.random.default_rng(0).normal(size=(2, 200, 5))
+    >>> y[:, 3] += 2 * x[:, 1]
+    >>> result = db.estimate_order(x, y)
+    >>> result.describe()["order"], result.to_dict()["order"]
+    ('1', 1)
+    >>> int(result.loadings["y"][1].abs().idxmax())  # The column of y behind component 1.
+    3
+    >>> result.plot().savefig("order.png")
+    """
 
     order: int
     ranks: tuple[int, int] | None
@@ -50,11 +81,8 @@ class OrderResult(Result):
     votes: Array | None
     criterion: Array | None
     assumed: str
-    """What was taken to be true of the rows, in a line."""
     plain_order: int | None
-    """The answer for ``sampling="independent"``, where it differs."""
     filled: int
-    """The empty cells that were filled, so that their rows could be kept."""
     components: Components | None
 
     title: ClassVar[str] = "Correlated components"
@@ -89,7 +117,13 @@ class OrderResult(Result):
         return self.components.sides if self.components else {}
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields in plain Python types. A complex number becomes its two parts."""
+        """Give the result in plain Python types, ready for JSON.
+
+        Returns
+        -------
+        dict
+            The attributes by name. A complex number becomes a list of its two parts.
+        """
         loadings = {
             name: dict(zip(map(str, side.names), _listed(side.loadings), strict=True))
             for name, side in self._sides.items()
@@ -102,7 +136,13 @@ class OrderResult(Result):
         }
 
     def plot(self) -> "Figure":
-        """The detector's evidence, and the components' loadings and scores where known."""
+        """Draw the detector's evidence, and the components' loadings and scores if they are known.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure, which ``savefig`` writes to a file.
+        """
         from depbench.views.plots.analyses.order import order_figure
 
         return order_figure(self)
@@ -146,7 +186,8 @@ def estimate_order(
     ----------
     x, y : arrays, lists, pandas or xarray objects of shape (n, columns)
         Rows are samples. A category enters as a 0/1 column for each level but its commonest.
-    detector : selector, detector or function, optional
+    detector : selector, Detector or function, default "auto"
+        The method that counts, such as ``"rp"``. ``depbench list`` names them all.
     sampling : "auto", "independent" or "series"
         Rows that depend on each other make false components. "auto" looks for series, runs of
         grouped rows and copies of rows, and gives the detector what is left without them.
@@ -162,6 +203,18 @@ def estimate_order(
         rows have a few gaps, up to a tenth of either table's columns, those cells are filled.
     rng : int or Generator, optional
         For a detector that makes random choices. The same seed gives the same result.
+
+    Returns
+    -------
+    OrderResult
+        The count as ``order``, with the detector's evidence and the columns behind each component.
+
+    Examples
+    --------
+    >>> x, y = np.random.default_rng(0).normal(size=(2, 200, 10))
+    >>> y[:, :2] += 2 * x[:, :2]
+    >>> db.estimate_order(x, y).order
+    2
     """
     from depbench.tables.ids import check_ids
 

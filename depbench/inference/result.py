@@ -32,12 +32,24 @@ class Result(ABC):
     def _findings(self) -> dict[str, str]: ...
 
     def describe(self) -> dict[str, str]:
-        """The result in words: a label and a text for each line."""
+        """Put the result into words, as printing it does.
+
+        Returns
+        -------
+        dict
+            The text of each line, by its label.
+        """
         dropped = f", {self.dropped:,} dropped for missing values" if self.dropped else ""
         return {"detector": self.detector, **self._findings(), "rows": f"{self.n:,} used{dropped}"}
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields in plain Python types, without the arrays that only the plot needs."""
+        """Give the result in plain Python types, ready for JSON.
+
+        Returns
+        -------
+        dict
+            The attributes by name, without the arrays that only the plot needs.
+        """
         names = [each.name for each in fields(self) if each.name not in self._for_plots]
         return {name: np.asarray(getattr(self, name)).tolist() for name in names}
 

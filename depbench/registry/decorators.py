@@ -56,11 +56,15 @@ def detector(function: Function | None = None, /, **options: Any) -> Any:
     """Make ``function(x, y, *, parameters)`` a detector, known to selectors by its name.
 
     ``x`` and ``y`` are read-only float arrays of shape (n, dim_x) and (n, dim_y). A function with
-    an ``rng`` argument gets a generator of its own for each trial.
+    an ``rng`` argument gets a generator of its own for each trial. The functions given as
+    ``batch``, ``prepare``, ``pvalue`` and ``explain`` receive the parameters that they name.
 
     Parameters
     ----------
+    function : function
+        It takes one sample. Its other arguments become parameters, which selectors can set.
     name : str, default the function's name
+        What selectors call it.
     task : name or Task, or a list of them, default "independence"
         It sets the function's inputs and what it returns: for independence, a statistic that
         grows with dependence. A test may instead return (statistic, p), a result with a
@@ -85,24 +89,37 @@ def detector(function: Function | None = None, /, **options: Any) -> Any:
         ``explain(x, y)`` returns the `Finding` that a test reports and plots.
     compare : function
         For a conditional test whose work on z, and on each variable, a screen should do once:
-        ``compare(x, y, rng)`` on two `Side` objects gives the statistic with its null law.
+        ``compare(x, y, rng)`` on two ``Side`` objects gives the statistic with its null law.
     variants : detectors
         They go by this one's name in their own tasks, whose inputs may be others.
-    univariate, complex, min_n, max_n
-        What the detector can take. For any other limit, raise `NotApplicable`.
+    univariate, complex : bool
+        Whether it takes only one column on each side, and whether it takes complex numbers.
+    min_n, max_n : int
+        The fewest and the most rows that it takes. For any other limit, raise `NotApplicable`.
     categories : bool
-        It takes columns of categories too, as codes. An argument ``kinds`` tells which they are:
-        for ``prepare`` by column, and otherwise as in `Sample`.
+        Whether it takes columns of categories too, as codes. An argument ``kinds`` tells which they
+        are: for ``prepare`` by column, and otherwise as in `Sample`.
     ranks_only : bool
-        The statistic depends on the ranks alone, so untied samples of one size share a null law.
+        Whether only the ranks matter, so that untied samples of one size share a null law.
     oracle : bool
-        The function takes the scenario's ``truth``. Oracles are never ranked.
+        Whether the function takes the scenario's ``truth``. Oracles are never ranked.
     waivers : mapping
         The checks of ``depbench check`` that do not apply, each with its reason.
     depends : path or list of paths
         Files or folders that only rare trials read. Stored trials count while they are unchanged.
 
-    ``batch``, ``prepare``, ``pvalue`` and ``explain`` receive the parameters that they name.
+    Returns
+    -------
+    Detector
+        The detector. If only options were given, a decorator that makes it.
+
+    Examples
+    --------
+    >>> @db.detector(univariate=True)
+    ... def agreement(x, y, *, centre=0):
+    ...     return ((x > centre) == (y > centre)).mean()
+    >>> db.statistic([1, 2, 3, 4], [1, 3, 2, 4], "agreement[centre=2]")
+    0.5
     """
     return _define(registry.detectors, make_detector, function, options)
 
@@ -122,13 +139,30 @@ def scenario(function: Function | None = None, /, **options: Any) -> Any:
 
     Parameters
     ----------
+    function : function
+        It draws from ``rng``. Its other arguments become parameters, which selectors can set.
     name : str, default the function's name
+        What selectors call it.
     task : name or Task, default "independence"
         It sets the variables to return, and the truth that must come with them.
     independent : bool
-        x and y are in fact independent, so the scenario measures size and not power.
+        Whether x and y are in fact independent, so that the scenario measures size and not power.
     depends : path or list of paths
         Files or folders that only rare trials read. Stored trials count while they are unchanged.
+
+    Returns
+    -------
+    Scenario
+        The scenario. If only options were given, a decorator that makes it.
+
+    Examples
+    --------
+    >>> @db.scenario
+    ... def parabola(rng, *, n=100, noise=1.0):
+    ...     x = rng.normal(size=n)
+    ...     return x, x**2 + noise * rng.normal(size=n)
+    >>> db.Study("dcor", "parabola[noise=[1,2,4]]").scenarios["parabola"].axes
+    {'noise': [1.0, 2.0, 4.0]}
     """
     return _define(registry.scenarios, make_scenario, function, options)
 
@@ -136,8 +170,27 @@ def scenario(function: Function | None = None, /, **options: Any) -> Any:
 def null_scheme(function: Function) -> NullScheme:
     """Make ``function(sample, *, parameters)`` a null scheme, which ``sampling=`` can then name.
 
-    The function takes one `Sample` and returns a `Null`. With an argument ``resamples`` it is told
-    how many will be drawn, or None. It raises `NotApplicable` for a sample that it cannot judge.
+    Parameters
+    ----------
+    function : function
+        It takes one `Sample` and returns a `Null`, or raises `NotApplicable`. If it has an
+        argument ``resamples``, that is the number that will be drawn, or None if it is not known.
+
+    Returns
+    -------
+    NullScheme
+        The scheme, which has the function's name.
+
+    Examples
+    --------
+    >>> @db.null_scheme
+    ... def rotated(sample):
+    ...     def draw(seed, start, count):
+    ...         return np.array([np.roll(range(sample.n), start + k + 1) for k in range(count)])
+    ...     return db.Null("the rows form a ring", [db.Resamples(sample, draw, total=sample.n - 1)])
+    >>> x = np.random.default_rng(0).normal(size=20)
+    >>> db.independence_test(x, x, "pearson", sampling="rotated").pvalue
+    0.05
     """
     return _define(registry.null_schemes, make_null_scheme, function, {})
 

@@ -19,9 +19,40 @@ from depbench.core.scenario import Scenario
 from depbench.core.task import Task
 
 hookspec = pluggy.HookspecMarker("depbench")
-hookimpl = pluggy.HookimplMarker("depbench")
 
 T = TypeVar("T")
+Hook = TypeVar("Hook", bound=Callable[[], Any])
+
+
+def hookimpl(function: Hook) -> Hook:
+    """Mark a function through which a plugin offers its parts to depbench.
+
+    The function's module must be named by an entry point in the group ``depbench``.
+
+    Parameters
+    ----------
+    function : function
+        It takes no arguments and returns a list. Its name says of what: ``depbench_detectors``,
+        ``depbench_scenarios``, ``depbench_null_schemes``, ``depbench_tasks``, or
+        ``depbench_suites`` for the paths of study files.
+
+    Returns
+    -------
+    function
+        The same function.
+
+    Examples
+    --------
+    >>> @db.detector
+    ... def product(x, y):
+    ...     return abs((x * y).mean())
+    >>> @db.hookimpl
+    ... def depbench_detectors():
+    ...     return [product]
+    >>> depbench_detectors()
+    [<Detector product>]
+    """
+    return pluggy.HookimplMarker("depbench")(function)
 
 
 @hookspec

@@ -19,16 +19,37 @@ from depbench.results.scores import score_of, too_fine, trials_of
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """The score of ``a`` minus that of ``b`` on the same samples, with 95% intervals.
+    """The score of one detector minus that of another, on the same samples.
 
-    Each table has the columns ``score_a``, ``score_b``, ``difference``, ``low``, ``high`` and
-    ``significant``. A skip counts as on the leaderboard.
+    `Results.compare` makes one. A skip counts as the worst value, as it does on the leaderboard.
+
+    Attributes
+    ----------
+    a, b : str
+        The labels of the two detectors.
+    difference : float
+        The score of ``a`` minus that of ``b``, with equal weight for each scenario on each board.
+    low, high : float
+        The ends of its 95% interval.
+    significant : bool
+        Whether that interval excludes 0.
+    boards, scenarios, points : pandas.DataFrame
+        The same for each board, scenario and grid point, in the columns ``score_a``, ``score_b``,
+        ``difference``, ``low``, ``high`` and ``significant``.
+    score : Score
+        The score that was compared.
+
+    Examples
+    --------
+    >>> results = db.Study(["genie", "pearson"], "fading[model=2,snr=4]", trials=100).run(jobs=1)
+    >>> comparison = results.compare("genie", "pearson")
+    >>> comparison.difference > 0 and comparison.significant
+    True
     """
 
     a: str
     b: str
     difference: float
-    """Over the whole study, with equal weight for each scenario on each board."""
     low: float
     high: float
     boards: pd.DataFrame

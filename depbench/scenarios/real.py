@@ -142,17 +142,33 @@ def table_scenario(
     name: str = "table",
     **settings: Any,
 ) -> Scenario:
-    """A scenario that draws from your own data: which detector is best on data like mine?
+    """Make a scenario from your own data, to learn which detector is best on data like yours.
 
     Parameters
     ----------
-    x, y
-        Arrays, Series or DataFrames with a sample in each row; or column names of ``data``.
-        Rows with a missing value are left out.
+    x, y : arrays, Series, DataFrames or column names
+        The two variables, with a sample in each row. Rows with a missing value are left out.
+    data : pandas.DataFrame, optional
+        The table whose columns ``x`` and ``y`` name.
     task : "independence" or "order"
-        Subsample the rows, or use them as the noise in which known components are planted.
+        For independence, each trial takes some of the rows. For order, the rows are the noise in
+        which known components are planted.
+    name : str
+        The scenario's label in a study.
     **settings
-        ``n``, and for the order task ``rho`` and ``snr``. A list is a grid axis.
+        ``n``, the rows in each trial, and for order ``rho`` and ``snr``. A list is a grid axis.
+
+    Returns
+    -------
+    Scenario
+        The scenario, to be given to a `Study`.
+
+    Examples
+    --------
+    >>> penguins = pd.read_csv(depbench_datasets.path("penguins"))
+    >>> bills = db.table_scenario("bill_length_mm", "bill_depth_mm", data=penguins, n=40)
+    >>> bills.draw(np.random.default_rng(0), trials=5)
+    <Sample of x (5, 40, 1), y (5, 40, 1)>
     """
     if data is not None:
         x, y = _columns(data, _listed(x)), _columns(data, _listed(y))

@@ -17,11 +17,31 @@ __all__ = ["ReadOptions", "read_table", "write_table"]
 def read_table(
     path: str | os.PathLike[str], columns: "str | Sequence[str] | None" = None, **options: Any
 ) -> "pd.DataFrame":
-    """The numbers, dates and categories of a file, with NaN for missing cells.
+    """Read the numbers, dates and categories of a file, as the commands do.
 
-    ``columns`` holds names, positions or ranges, such as ``"age,3-5"``; by default every column
-    is read but those of free text or row names. The index counts the data rows from 1, and
-    ``attrs["notes"]`` says what was left out. The options are those of ``ReadOptions``.
+    Parameters
+    ----------
+    path : str or path
+        A text file, a workbook, or a file of arrays or typed columns. docs/files.md lists them.
+    columns : str or list of str, optional
+        Names, positions or ranges, such as ``"age,3-5"``. By default every column is read, except
+        those of free text or row names.
+    **options
+        How to read the file. `ReadOptions` lists these.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The table, with NaN for missing cells. The index counts the data rows from 1, and
+        ``attrs["notes"]`` says what was left out.
+
+    Examples
+    --------
+    >>> from depbench.tables import read_table
+    >>> read_table(depbench_datasets.path("penguins"), "1-2", rows="1-2")
+       bill_length_mm  bill_depth_mm
+    1            39.1           18.7
+    2            39.5           17.4
     """
     from depbench.tables.reading import open_table
 

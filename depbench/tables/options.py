@@ -27,7 +27,51 @@ def check_size(unpacked: int) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read a file. A field that is None is inferred. docs/files.md explains them all."""
+    """How to read a file. `read_table` takes these as keywords, and infers any that is None.
+
+    Parameters
+    ----------
+    rows : str, optional
+        The data rows to keep, counted from 1, as in ``"1-50,100-"``.
+    where : str or list of str
+        Conditions that a row must all meet, such as ``"age>=18"`` or ``"group=a,b"``.
+    drop : str or list of str
+        The columns to leave out.
+    categories : str or list of str
+        Columns that hold categories, although they look like numbers.
+    transpose : bool
+        Whether the file has a variable in each row.
+    sheet : str, optional
+        The sheet of a workbook. The default is the first that is not empty.
+    header : str, optional
+        The rows that hold the columns' names, such as ``"1"``, ``"1-2"`` or ``"none"``.
+    skip : int
+        The number of rows to ignore at the top.
+    row_names : str, optional
+        The column that names the rows, or ``"none"``.
+    sep : str, optional
+        What separates the cells of a text file: one character, ``"tab"`` or ``"space"``.
+    decimal : "." or ",", optional
+        The decimal mark.
+    dates : "dmy", "mdy" or "ymd", optional
+        The order of day, month and year in dates.
+    na : str or list of str
+        Further texts that stand for a missing value.
+    encoding : str, optional
+        The encoding of a text file, such as ``"cp1251"``.
+    ragged : bool
+        Whether to read a row with too few or too many cells from the left, and not refuse it.
+    empty_rows : "skip" or "missing", optional
+        Whether an empty row is passed over, or is a row of missing values.
+    on : str or list of str
+        The columns of IDs by which a command joins two files.
+
+    Examples
+    --------
+    >>> from depbench.tables import ReadOptions
+    >>> ReadOptions(where="age>=18", decimal=",").where
+    ['age>=18']
+    """
 
     rows: str | None = None
     where: Sequence[str] = ()

@@ -35,6 +35,20 @@ def write_table(frame: "pd.DataFrame", path: str | os.PathLike[str]) -> None:
 
     Excel cells are typed as text. CSV and TSV have no types, so there an apostrophe goes before
     any text that a spreadsheet would take for a formula.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        The table to write.
+    path : str or path
+        A file named ``*.csv``, ``*.tsv`` or ``*.xlsx``. An existing file is replaced.
+
+    Examples
+    --------
+    >>> from depbench.tables import write_table
+    >>> write_table(pd.DataFrame({"gene": ["=A1"], "count": [7]}), "genes.csv")
+    >>> pd.read_csv("genes.csv").values.tolist()
+    [["'=A1", 7]]
     """
     suffix = table_suffix(path, *frame.shape)
     with replacing(path) as temporary:

@@ -19,23 +19,66 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ConditionalResult(Result):
+    """The answer of `independence_test` when other variables z are ``given``.
+
+    Attributes
+    ----------
+    statistic : float
+        The detector's statistic.
+    pvalue : float
+        The p-value for the hypothesis that x and y are independent once z is known.
+    finding : str or None
+        The likeliest form of the dependence that z leaves, in plain words, if p is at most 0.05.
+    plain : IndependenceResult or None
+        The test of the same rows without z. It is made on first use, if it can be made at all.
+    given : tuple of str
+        The names of z's columns.
+    assumed : str
+        What the p-value assumes about the rows.
+    method : str
+        What made the p-value: "permutation" (any resampling), "analytic", "constant" or "decision".
+    resamples : str
+        What the resamples were, such as "sign flips".
+    n_resamples : int
+        The number of resamples behind the p-value.
+    exact : bool
+        Whether rows were permuted within the values of z, so that the level holds at any n.
+    compared : float
+        The statistic that was tested. If the detector has its own p-value, this is -log10 of it.
+    null : array
+        The statistics of the resamples, with which ``compared`` was compared. It may be empty.
+    detector : str
+        The detector's selector.
+    n, dropped : int
+        The numbers of rows that were used, and that were left out for a missing value.
+
+    Methods
+    -------
+    plot, describe, to_dict
+
+    Examples
+    --------
+    Here x and y are related only because both follow z.
+
+    >>> z, a, b = np.random.default_rng(0).normal(size=(3, 200))
+    >>> result = db.independence_test(z + a, z + b, given=z, rng=0)
+    >>> result.plain.pvalue < 0.01 < result.to_dict()["pvalue"]
+    True
+    >>> result.describe()["verdict"]
+    'no link is shown once z is allowed for'
+    >>> result.plot().savefig("given.png")
+    """
+
     statistic: float
     pvalue: float
     given: tuple[str, ...]
-    """The names of z's columns."""
     assumed: str
-    """What the p-value assumes of the rows."""
     method: str
-    """What made the p-value: permutation (or sign flips), analytic, constant or decision."""
     resamples: str
-    """What the resamples were, such as "sign flips"."""
     n_resamples: int
     exact: bool
-    """Rows were permuted within the values of z, so the level holds at any n."""
     compared: float
-    """The statistic that was tested: the evidence of the detector's own p-value, if it has one."""
     null: Array
-    """The statistics that it was compared with; empty if there were none."""
     _plain: Callable[[], IndependenceResult]
     _shown: Callable[[], Adjusted]
 
@@ -66,12 +109,25 @@ class ConditionalResult(Result):
         return self.shown.words if self.pvalue <= LEVEL else None
 
     def plot(self) -> "Figure":
-        """The data as they are, beside what z leaves of them, and the null distribution."""
+        """Draw the data as they are, what z leaves of them, and the null distribution.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure, which ``savefig`` writes to a file.
+        """
         from depbench.views.plots.analyses.conditional import conditional_figure
 
         return conditional_figure(self)
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the result in plain Python types, ready for JSON.
+
+        Returns
+        -------
+        dict
+            The attributes by name, with the test without z as a dictionary under "plain".
+        """
         plain = self.plain and self.plain.to_dict()
         return super().to_dict() | {"finding": self.finding, "plain": plain}
 

@@ -24,6 +24,23 @@ def merge(*parts: Results | str | os.PathLike[str]) -> Results:
     The parts may differ in their detectors, scenarios, grid points and numbers of trials. What none
     of them holds is pending. They must share their seed, their p-values' settings and their version
     of depbench; a label must mean the same in each; and a trial that two hold must agree.
+
+    Parameters
+    ----------
+    *parts : Results or path
+        The results to combine, or the files that hold them.
+
+    Returns
+    -------
+    Results
+        Every trial that any part holds.
+
+    Examples
+    --------
+    >>> for name in ["pearson", "spearman"]:
+    ...     db.Study(name, "fading[n=30]", trials=20).run(jobs=1).save(f"{name}.nc")
+    >>> db.merge("pearson.nc", "spearman.nc")
+    <Results of pearson, spearman on fading: 80 ok>
     """
     if not parts:
         raise InputError("There is nothing to merge. Give results, or the files that hold them.")

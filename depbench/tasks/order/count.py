@@ -18,19 +18,40 @@ class Reduced(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Count:
-    """What an order detector returns when it has evidence to show; a plain int will also do."""
+    """What a detector of the order task returns if it has evidence to show. An int will also do.
+
+    Parameters
+    ----------
+    order : int
+        The number of correlated components.
+    ranks : (int, int), optional
+        The ranks to which x and y were reduced.
+    correlations : array, optional
+        The canonical correlations at those ranks, largest first.
+    votes : array, optional
+        ``votes[r - 1]`` is the order that rank r voted for.
+    criterion : array, optional
+        ``criterion[d]`` is the loss at order d. The least wins.
+    reduced : pair of Reduced, optional
+        What the correlations are between, unless that is plain principal components.
+
+    Examples
+    --------
+    >>> @db.detector(task="order")
+    ... def always_two(x, y):
+    ...     return db.Count(2, criterion=np.array([9.0, 4.0, 1.0, 3.0]))
+    >>> x, y = np.random.default_rng(0).normal(size=(2, 50, 3))
+    >>> result = db.estimate_order(x, y, always_two)
+    >>> result.order, result.criterion.tolist()
+    (2, [9.0, 4.0, 1.0, 3.0])
+    """
 
     order: int
     ranks: tuple[int, int] | None = None
-    """The ranks to which x and y were reduced."""
     correlations: Array | None = None
-    """The canonical correlations at those ranks, largest first."""
     votes: Array | None = None
-    """``votes[r - 1]`` is the order that rank r voted for."""
     criterion: Array | None = None
-    """``criterion[d]`` is the loss at order d; the least wins."""
     reduced: tuple[Reduced, Reduced] | None = field(default=None, repr=False)
-    """What the correlations are between, unless that is plain principal components."""
 
     def __index__(self) -> int:
         return int(self.order)

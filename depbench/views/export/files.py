@@ -87,7 +87,24 @@ def export(
 
 
 def paper_figures(results: Results) -> dict[str, Chart]:
-    """The figures of the paper that a suite reproduces, by name."""
+    """Draw the figures of the paper that a suite reproduces.
+
+    Parameters
+    ----------
+    results : Results
+        The results of the suite "ccit-paper" or "rp-paper".
+
+    Returns
+    -------
+    dict of Chart
+        Each figure, by its name.
+
+    Examples
+    --------
+    >>> study = db.Study.load("ccit-paper", detectors=["genie", "ccit"], trials=20, size_trials=0)
+    >>> list(db.paper_figures(study.run(jobs=1)))
+    ['figure1-densities', 'figure2-mutual-information', 'figure3-detection']
+    """
     if not (figures := _PAPERS.get(_suite(results))):
         suites = " and ".join(_PAPERS)
         raise InputError(f"Only results of the suites {suites} have a paper's figures.")
