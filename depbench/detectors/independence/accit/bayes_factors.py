@@ -141,7 +141,7 @@ def block_sides(features: Features, column: int, side: int, bounds: Array) -> Ar
                 stop = min(stop, start + np.uint64(2))
             sides[b, 0] = count
             sides[b, 1] = _unevenness(basis, sizes, start, stop, alive[stop] - alive[start], n)
-    return sides  # type: ignore[no-any-return]
+    return sides
 
 
 @kernel(fastmath={"reassoc", "contract"})
