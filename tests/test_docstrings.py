@@ -27,7 +27,6 @@ sections, described, public_members = API["sections"], API["described"], API["pu
 PUBLIC = API["public_objects"]()
 WAITING = {
     *("builder", "BuilderPanel"),
-    *("Study",),
     *("explore", "ExplorerPanel", "heat_map"),
     *("ci_test",),
     *("live", "LivePanel", "ComparisonPanel", "Chart"),
@@ -52,10 +51,10 @@ def omissions(documented):
     for name, text in described(documented, "Parameters", "Attributes").items():
         if not text:
             yield f"a description of {name}"
-    if inspect.isclass(documented):
-        is_returned = parsed["Attributes"] and not parsed["Parameters"]  # Users do not make it.
-        if is_returned or issubclass(documented, Exception):
-            return
+    if inspect.isclass(documented) and (
+        API["is_made_by_depbench"](documented) or issubclass(documented, Exception)
+    ):
+        return
     signature, listed = inspect.signature(documented), described(documented, "Parameters")
     has_keywords = False
     for name, parameter in signature.parameters.items():

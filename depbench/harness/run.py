@@ -158,7 +158,8 @@ class Run:
         Results
             Every trial. Those that `stop` cut off are pending.
         """
-        self.start()._finished.wait()
+        while not self.start()._finished.wait(0.2):  # On Windows, Ctrl-C ends no untimed wait.
+            pass
         if self.error:
             raise self.error
         return self._outcome(warn=not self.stopped)

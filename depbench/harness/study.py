@@ -2,11 +2,11 @@
 
 import copy
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import psutil
 
@@ -15,10 +15,9 @@ from depbench.core.component import Component
 from depbench.core.detector import Detector
 from depbench.core.errors import InputError, unknown
 from depbench.core.parameters import Natural, Parameter, Positive, Range, Seed, read_parameters
-from depbench.core.scenario import Scenario
-from depbench.core.selectors import file_of, parse, spell
-from depbench.core.task import DEFAULT_TASK, LEVEL, check_scoring
-from depbench.harness import limits
+from depbench.core.selectors import file_of
+from depbench.core.task import LEVEL, check_scoring
+from depbench.harness.lineup import Lineup, with_labels
 from depbench.harness.namesakes import scheme_from_here, selectors_apart
 from depbench.harness.plan import plan_jobs
 from depbench.harness.python_sources import findable_selectors, with_python_files
@@ -26,7 +25,7 @@ from depbench.harness.resampling_settings import with_resampling
 from depbench.harness.run import Run
 from depbench.harness.study_file import read_fields
 from depbench.harness.written_entries import written_entries
-from depbench.registry.resolve import Entry, resolve_detector, resolve_null_scheme, resolve_scenario
+from depbench.registry.resolve import Entry, resolve_null_scheme
 from depbench.resampling.pvalue import MOST_RESAMPLES
 from depbench.results.study_text import as_python, as_toml
 
@@ -35,22 +34,19 @@ if TYPE_CHECKING:
 
 Entries: TypeAlias = Entry | Iterable[Entry] | Mapping[str, Entry]
 Location: TypeAlias = str | os.PathLike[str]
-Labelled: TypeAlias = list[tuple[str | None, Entry]]
-C = TypeVar("C", bound=Component)
-_MOST_DETECTORS = 10_000
 
 
-class Study:
-    """Runs every detector on the same samples of every scenario of its task.
+class Study(Lineup):
+    """A plan to run every detector on the same samples of every scenario of its task.
 
     Parameters
     ----------
-    detectors, scenarios
-        Selectors or functions, in a list or in a mapping from label to entry.
+    detectors, scenarios : selector, function, or a list or mapping of them
+        What to compare, and on what. A mapping gives each entry a label of your choice.
     trials : int
-        Samples for each grid point and hypothesis.
+        The number of samples for each grid point and hypothesis.
     seed : int
-        The root of every random stream.
+        The root of every random stream. The same seed gives the same results.
     permutations : int
         Give every test a p-value from this many resamples, as `independence_test` does.
     size_trials : int
@@ -62,11 +58,27 @@ class Study:
     score : str, optional
         The score that the results show unless asked for another, in place of the task's first.
     timeout : float
-        Seconds that a detector may spend on one sample before it counts as hung.
+        The seconds that a detector may spend on one sample before it counts as hung.
     name, description : str
-        Kept in the results.
+        Text that is kept in the results.
     folder : path
-        Where the files that selectors name are looked for.
+        Where to look for the files that selectors name.
+
+    Methods
+    -------
+    run, plan, load, changed, to_toml
+
+    Examples
+    --------
+    >>> study = db.Study(["pearson", "spearman"], "fading[snr=[1,4],n=30]", trials=20)
+    >>> study.run(jobs=1, store="trials")
+    <Results of pearson, spearman on fading: 160 ok>
+
+    A later run with the same store computes only what is new.
+
+    >>> wider = study.changed(detectors="dcor", without=["spearman"])
+    >>> {each["detector"]: each["to_run"] for each in wider.plan(1, store="trials").work()}
+    {'pearson': 0, 'dcor': 80}
     """
 
     def __init__(
@@ -90,13 +102,32 @@ class Study:
         self.name, self.description, self._folder = name, description, Path(folder).absolute()
         for key, setting in _SETTINGS.items():
             setattr(self, key, setting.check(getattr(self, key), "Study"))
-        self._build([(_labelled(detectors), _labelled(scenarios), Path(folder), frozenset())])
+        self._build([(with_labels(detectors), with_labels(scenarios), Path(folder), frozenset())])
         check_scoring([each.task for each in self.scenarios.values()], score, LEVEL)
         resolve_null_scheme(sampling, self._folder)
 
     @classmethod
     def load(cls, source: Location, **changes: Any) -> "Study":
-        """A suite by its name, or a TOML file. Keywords replace the file's fields."""
+        """Read a study from a suite or from a TOML file.
+
+        Parameters
+        ----------
+        source : str or path
+            The name of a suite, which ``depbench list suites`` shows, or the path of a file.
+        **changes
+            Parameters of `Study` that replace those in the file.
+
+        Returns
+        -------
+        Study
+            The study, which has not run yet.
+
+        Examples
+        --------
+        >>> study = db.Study.load("ccit-paper", trials=50)
+        >>> list(study.scenarios), study.trials
+        (['fading'], 50)
+        """
         path = Path(source).expanduser()
         if path.suffix.lower() != ".toml" and not path.is_file():
             path = registry.suites[str(source)]
@@ -109,19 +140,45 @@ class Study:
     def changed(
         self, *, detectors: Entries = (), scenarios: Entries = (), without: Iterable[str] = ()
     ) -> "Study":
-        """A copy that leaves out the labels ``without``, and has these entries added."""
+        """Make a copy with detectors or scenarios added, or left out.
+
+        Parameters
+        ----------
+        detectors, scenarios : selector, function, or a list or mapping of them
+            The entries to add.
+        without : list of str
+            The labels of the entries to leave out.
+
+        Returns
+        -------
+        Study
+            The copy. The original does not change.
+        """
         study = copy.copy(self)
-        study._edit(_labelled(detectors), _labelled(scenarios), Path(), frozenset(without))
+        study._edit(with_labels(detectors), with_labels(scenarios), Path(), frozenset(without))
         return study
 
     def __repr__(self) -> str:
         return as_python(self._written(selectors_apart(self._sources, self._folders)))
 
     def to_toml(self) -> str:
-        """The study as the text of a file that `load` reads.
+        """Write the study as the text of a file that `load` reads.
 
         A function or a table that no name finds is written as ``python:NAME``, which holds in this
         Python session only.
+
+        Returns
+        -------
+        str
+            The text, in TOML.
+
+        Examples
+        --------
+        >>> print(db.Study("dcor", "fading", trials=100).to_toml())
+        detectors = ["dcor"]
+        scenarios = ["fading"]
+        trials = 100
+        seed = 0
         """
         return as_toml(self._written(findable_selectors(self._sources, self._folders, False)))
 
@@ -140,9 +197,6 @@ class Study:
     ) -> "Results":
         """Compute what is missing, and return every trial.
 
-        Trials that a broken scenario or a lost worker leaves undone stay pending, with a warning;
-        `Results.unfinished` lists them.
-
         Parameters
         ----------
         jobs : int, default one for each core
@@ -150,9 +204,15 @@ class Study:
         store : path, optional
             A folder that keeps finished trials, so that a later run computes only what changed.
         executor : concurrent.futures.Executor, optional
-            Runs the work instead of local workers. A Dask client will do as well.
+            It runs the work in place of local workers. A Dask client will do as well.
         progress : bool
-            Show a progress bar once the run has taken a second.
+            Whether to show a progress bar once the run has taken a second.
+
+        Returns
+        -------
+        Results
+            Every trial. Those that a broken scenario or a lost worker left undone stay pending,
+            with a warning, and `Results.unfinished` lists them.
         """
         return self.plan(jobs, store, executor=executor).execute(progress=progress)
 
@@ -163,7 +223,18 @@ class Study:
         *,
         executor: Executor | None = None,
     ) -> Run:
-        """The run before it starts: ask what it would do, or start it in the background."""
+        """Prepare a run without starting it, to ask what it would do or to start it later.
+
+        Parameters
+        ----------
+        jobs, store, executor
+            These are the same as for `run`.
+
+        Returns
+        -------
+        Run
+            The run, which can also go on in the background.
+        """
         folder = None if store is None else Path(store).expanduser().resolve()
         if folder and folder.exists() and not folder.is_dir():
             raise InputError(f"The store {folder} is a file; it must be a folder.")
@@ -189,66 +260,11 @@ class Study:
     def _settings(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _SETTINGS}
 
-    def _by_label(self, selectors: Mapping[Component, str]) -> dict[str, dict[str, str]]:
-        """The selector behind each label, under "detectors" and under "scenarios"."""
-        return {
-            kind: {label: selectors[each] for label, each in getattr(self, kind).items()}
-            for kind in ("detectors", "scenarios")
-        }
-
     def _written(self, selectors: Mapping[Component, str]) -> dict[str, Any]:
         """The keywords as a user would write them: labels and defaults only where they matter."""
         labelled = self._by_label(selectors).items()
         entries = {kind: written_entries(each, getattr(self, kind)) for kind, each in labelled}
         return entries | written_settings(self._settings())
-
-    def _build(self, edits: list[tuple[Labelled, Labelled, Path, Set[str]]]) -> None:
-        """Start from nothing and apply the edits, which reads again any file that they name."""
-        self.detectors: dict[str, Detector] = {}
-        self.scenarios: dict[str, Scenario] = {}
-        self._sources: dict[Component, str] = {}  # The name, or file and name, that found each.
-        self._folders: dict[Component, Path] = {}  # Where the files of each were looked for.
-        self._edits = edits[:0]
-        for edit in edits:
-            self._edit(*edit)
-
-    def _edit(self, detectors: Labelled, scenarios: Labelled, folder: Path, drop: Set[str]) -> None:
-        for unused in drop - {*self.detectors, *self.scenarios}:
-            raise unknown("label", unused, [*self.detectors, *self.scenarios])
-        self.detectors = {k: each for k, each in self.detectors.items() if k not in drop}
-        self.scenarios = {k: each for k, each in self.scenarios.items() if k not in drop}
-        self._edits = [*self._edits, (detectors, scenarios, folder.absolute(), drop)]
-        for label, entry in scenarios:
-            scenario = resolve_scenario(entry, folder=folder, trials=self.trials)
-            limits.check_names(label or scenario.name, scenario)
-            self._add("scenarios", self.scenarios, label or scenario.name, entry, scenario)
-        tasks = {each.task.name: each.task for each in self.scenarios.values()}
-        task = next(iter(tasks.values())) if len(tasks) == 1 else DEFAULT_TASK
-        for label, entry in detectors:
-            grid = resolve_detector(entry, task, folder)
-            if (count := len(self.detectors) + grid.grid_size) > _MOST_DETECTORS:
-                raise InputError(f"{count:,} detectors are above the limit of {_MOST_DETECTORS:,}.")
-            as_typed = isinstance(entry, str) and not grid.axes and parse(entry)[0] == grid.name
-            for detector in grid.grid():
-                own = str(entry).strip() if as_typed else detector.selector
-                if label:
-                    own = spell(label, {name: detector.settings[name] for name in grid.varying})
-                self._add("detectors", self.detectors, own, entry, detector)
-        chosen = (*self.detectors.values(), *self.scenarios.values())
-        self._folders = {each: self._folders.get(each, folder.absolute()) for each in chosen}
-        _check_tasks(self.detectors, self.scenarios, "detector", "scenario")
-        _check_tasks(self.scenarios, self.detectors, "scenario", "detector")
-        limits.check_size(self.detectors, self.scenarios, self.trials)
-
-    def _add(self, kind: str, chosen: dict[str, C], label: str, entry: Entry, component: C) -> None:
-        if label in chosen:
-            raise InputError(
-                f"Two {kind} have the label {label!r}. Pass a mapping from label to entry, "
-                "with a label of its own for each."
-            )
-        _ = next(component.grid()).values  # Raises if a parameter has no value.
-        chosen[label] = component
-        self._sources[component] = parse(entry)[0] if isinstance(entry, str) else component.name
 
 
 _SETTINGS = read_parameters(Study.__init__, {"self", "detectors", "scenarios", "name", "folder"})
@@ -259,30 +275,6 @@ def written_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Of a study's plain fields: the trials, the seed, and whatever is not at its default."""
     given = ((k, settings.get(k, each.default), each.default) for k, each in _SETTINGS.items())
     return {k: value for k, value, default in given if k in ("trials", "seed") or value != default}
-
-
-def _check_tasks(
-    own: Mapping[str, Component], others: Mapping[str, Component], noun: str, other: str
-) -> None:
-    if not own:
-        raise InputError(f"A study needs at least one {noun}.")
-    tasks = {task.name for each in others.values() for task in each.tasks}
-    for label, each in own.items():
-        if tasks and not any(map(each.serves, tasks)):
-            raise InputError(
-                f"{label} is a {noun} of the {each.task.name} task, and the study has no {other} "
-                "of that task."
-            )
-
-
-def _labelled(entries: Any) -> Labelled:
-    if isinstance(entries, Mapping):
-        if not all(isinstance(label, str) and label.strip() for label in entries):
-            raise InputError(f"Each label must be text; they are {list(entries)!r}.")
-        return list(entries.items())
-    if isinstance(entries, Iterable) and not isinstance(entries, str):
-        return [(None, each) for each in entries]
-    return [(None, entries)]
 
 
 def _cores(jobs: int | None) -> Any:

@@ -65,7 +65,7 @@ class Comparison:
         better = self.a if self.score.sign * self.difference > 0 else self.b
         verdict = f"{better} is better" if self.significant else "a tie"
         return (
-            f"<Comparison {self.a} − {self.b} = {self.difference:+.3f} "
+            f"<Comparison {self.a} - {self.b} = {self.difference:+.3f} "
             f"[{self.low:+.3f}, {self.high:+.3f}]: {verdict}>"
         )
 

@@ -47,7 +47,7 @@ class Results(ScoredTrials):
 
     >>> ranks, means = results.scored_by("auc").leaderboard(), results.by_scenario()
     >>> results.compare("pearson", "spearman")
-    <Comparison pearson − spearman = ...>
+    <Comparison pearson - spearman = ...>
 
     Look for trouble, and get the data of a trial back.
 

@@ -50,6 +50,11 @@ def described(documented: Any, *headings: str) -> dict[str, str]:
     }
 
 
+def is_made_by_depbench(documented: type) -> bool:
+    """Whether users only receive this class's objects, and so need no word on its constructor."""
+    return bool(sections(documented)["Attributes"]) and not sections(documented)["Parameters"]
+
+
 def public_members(owner: Any) -> dict[str, Any]:
     """A class's methods and properties that are for users, less those under Attributes.
 
