@@ -5,25 +5,21 @@ They need the extra ``causal``. The data reach causal-learn as they are.
 
 from collections.abc import Iterable
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 import depbench as db
-from depbench_adapters.hyppo_tests import MATRIX_ROWS, Array
+from depbench_adapters.peers import MATRIX_ROWS, Array, from_extra
 
 _NAN = {"constants": "causal-learn divides 0 by 0."}
 _detector = partial(db.detector, task="conditional", returns="pvalue", min_n=5)
 
 
 def _tests() -> Any:
-    try:
-        return import_module("causallearn.utils.cit")
-    except ModuleNotFoundError as error:
-        raise db.NotApplicable(
-            "This needs the package causal-learn, from the extra causal."
-        ) from error
+    with from_extra("causal"):
+        from causallearn.utils import cit
+    return cit
 
 
 def _pvalue(method: str, x: Array, y: Array, z: Array, **options: Any) -> float:
@@ -71,13 +67,21 @@ def ci_test(detector: Any = None, **options: Any) -> str:
 
     Parameters
     ----------
-    detector : selector or function, default that of the conditional task
+    detector : selector or function, default "accit"
+        The conditional test to use.
     **options
-        For `depbench.independence_test`. The seed is 0, and the rows are taken as independent.
+        Those of `depbench.independence_test`. Unless you say otherwise, the seed is 0 and the rows
+        are taken to be independent.
+
+    Returns
+    -------
+    str
+        The name under which causal-learn now knows the test.
 
     Examples
     --------
     >>> from causallearn.search.ConstraintBased.PC import pc
+    >>> from depbench_adapters.causal_learn import ci_test
     >>> x, e, f = np.random.default_rng(0).normal(size=(3, 300))
     >>> chain = np.column_stack([x, x**2 + e, x**2 + e + f])
     >>> pc(chain, 0.05, ci_test(), show_progress=False).G.get_num_edges()

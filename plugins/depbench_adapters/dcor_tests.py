@@ -1,7 +1,7 @@
 """The dcor package's distance correlation."""
 
 import depbench as db
-from depbench_adapters.hyppo_tests import OFFSETS, Array, sorts
+from depbench_adapters.peers import OFFSETS, Array, sorts
 
 
 @db.detector(

@@ -1,4 +1,4 @@
-"""hyppo's independence tests.
+"""hyppo's independence tests, which need the extra ``hyppo``.
 
 hyppo's test objects keep state between calls, so each sample gets a new one. The data reach hyppo
 as they are, and its answer is reported even where it is wrong.
@@ -8,16 +8,18 @@ import warnings
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import depbench as db
+from depbench_adapters.peers import MATRIX_ROWS, OFFSETS, Array, from_extra, sorts
 
-Array = NDArray[Any]
-
-MATRIX_ROWS = 4_000
-"""The most rows for a peer that holds n × n matrices: about ten, of 128 MB each."""
-OFFSETS = {"units": "The peer does not centre the data, so a large offset costs it every digit."}
 _NAN = {"constants": "hyppo divides 0 by 0, and returns NaN."}
+
+
+def _tests() -> Any:
+    with from_extra("hyppo"):
+        # Only 0.5.2 and later have `causal`. Earlier versions give other values of Dcorr and CCA.
+        from hyppo import causal, independence  # noqa: F401
+    return independence
 
 
 def _statistic(test: Any, x: Array, y: Array) -> float:
@@ -32,16 +34,6 @@ def _chi_square(x: Array, y: Array, statistic: float) -> float:
     return float(chi2_approx(lambda *_: statistic, x, y)[1])
 
 
-def sorts(name: str, x: Array, y: Array) -> bool:
-    """Whether a distance correlation can sort. If not, the n × n matrices must fit."""
-    univariate = x.shape[1] == y.shape[1] == 1
-    if not univariate and len(x) > MATRIX_ROWS:
-        raise db.NotApplicable(
-            f"{name} takes at most {MATRIX_ROWS:,} rows of vectors, and there are {len(x):,}."
-        )
-    return univariate
-
-
 @db.detector(name="hyppo.dcorr", pvalue=_chi_square, min_n=4, max_n=55_000, waivers=OFFSETS)
 def dcorr(x: Array, y: Array) -> float:
     """hyppo's Dcorr: the bias-corrected square of distance correlation.
@@ -49,9 +41,7 @@ def dcorr(x: Array, y: Array) -> float:
     Single columns take hyppo's O(n log n) path, as in its own ``test``; that path overflows above
     55,108 rows. Vectors need n × n memory, and are limited to 4,000 rows.
     """
-    from hyppo.independence import Dcorr
-
-    test = Dcorr()
+    test = _tests().Dcorr()
     test.is_fast = sorts("hyppo.dcorr", x, y)
     return _statistic(test, x, y)
 
@@ -68,9 +58,7 @@ def hsic(x: Array, y: Array) -> float:
 
     It uses the median distance of x as the bandwidth for y too, so it is not ``hsic``.
     """
-    from hyppo.independence import Hsic
-
-    return _statistic(Hsic(), x, y)
+    return _statistic(_tests().Hsic(), x, y)
 
 
 @db.detector(
@@ -84,9 +72,7 @@ def mgc(x: Array, y: Array) -> float:
 
     The best distance correlation over all sizes of neighbourhood. Time grows as n² log n.
     """
-    from hyppo.independence import MGC
-
-    return _statistic(MGC(), x, y)
+    return _statistic(_tests().MGC(), x, y)
 
 
 @db.detector(name="hyppo.hhg", min_n=4, max_n=2_000, waivers=OFFSETS)
@@ -96,9 +82,7 @@ def hhg(x: Array, y: Array) -> float:
     A sum of chi-square statistics over the balls around each row. This is the full test, hyppo's
     default, and its time grows as n³.
     """
-    from hyppo.independence import HHG
-
-    return _statistic(HHG(), x, y)
+    return _statistic(_tests().HHG(), x, y)
 
 
 @db.detector(
@@ -110,9 +94,7 @@ def hhg(x: Array, y: Array) -> float:
 )
 def maxmargin(x: Array, y: Array) -> float:
     """hyppo's MaxMargin: the largest Dcorr between a column of x and one of y."""
-    from hyppo.independence import MaxMargin
-
-    test = MaxMargin("dcorr")
+    test = _tests().MaxMargin("dcorr")
     test.indep_test.is_fast = True
     # Contiguous columns, so that the kernels compiled for Dcorr serve here too.
     return _statistic(test, np.asfortranarray(x), np.asfortranarray(y))
@@ -123,21 +105,19 @@ def kmerf(
     x: Array, y: Array, *, rng: np.random.Generator, trees: Annotated[int, db.Range(1)] = 500
 ) -> float:
     """hyppo's KMERF: Dcorr on the kernel of a random forest that predicts y."""
-    from hyppo.independence import KMERF
+    test = _tests().KMERF(ntrees=trees, random_state=int(rng.integers(2**32)))
     from sklearn.exceptions import DataConversionWarning
 
     with warnings.catch_warnings():
         # hyppo needs y as a column, and hands it to a forest that would rather have it flat.
         warnings.simplefilter("ignore", DataConversionWarning)
-        return _statistic(KMERF(ntrees=trees, random_state=int(rng.integers(2**32))), x, y)
+        return _statistic(test, x, y)
 
 
 @db.detector(name="hyppo.rv", min_n=4, waivers=_NAN)
 def rv(x: Array, y: Array) -> float:
     """hyppo's RV coefficient: squared correlation, extended to vectors."""
-    from hyppo.independence import RV
-
-    return _statistic(RV(), x, y)
+    return _statistic(_tests().RV(), x, y)
 
 
 @db.detector(name="hyppo.cca", min_n=4, waivers=_NAN)
@@ -146,9 +126,7 @@ def cca(x: Array, y: Array) -> float:
 
     Absolute correlation for single columns, and the RV coefficient when both sides are vectors.
     """
-    from hyppo.independence import CCA
-
-    return _statistic(CCA(), x, y)
+    return _statistic(_tests().CCA(), x, y)
 
 
 DETECTORS = [dcorr, hsic, mgc, hhg, maxmargin, kmerf, rv, cca]

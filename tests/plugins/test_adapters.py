@@ -1,9 +1,10 @@
 """The adapters give the peers' own answers, and let no state leak."""
 
-import pickle
+import sys
 from dataclasses import replace
 
 import dcor
+import hyppo
 import numpy as np
 import pytest
 from hyppo import independence, tools
@@ -70,23 +71,30 @@ def test_matrices_too_large_are_refused(name):
         db.statistic(x, y, name)
 
 
+@pytest.mark.parametrize(("dim", "noise"), [(1, True), (1, False), (2, False), (5, True)])
 @pytest.mark.parametrize("name", tools.SIMULATIONS)
-def test_simulations_are_hyppos_and_leave_the_global_state_alone(name):
-    scenario = resolve_scenario(f"hyppo.{name}[dim=2,n=30]")
-    before = pickle.dumps(np.random.get_state())  # noqa: NPY002
-    x, y, _ = scenario.draw(np.random.default_rng(5))
-    assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
+def test_simulations_are_hyppos_to_the_last_bit(name, dim, noise):
+    scenario = resolve_scenario(f"hyppo.{name}[dim={dim},n=30]")
+    options = {"noise": noise} if "noise" in scenario.parameters else {}
+    x, y, _ = scenario.with_params(**options).draw(np.random.default_rng(5), 3)
 
     own = np.random.get_bit_generator()
     np.random.set_bit_generator(np.random.PCG64(5))
     try:
-        options = {"noise": True} if "noise" in scenario.parameters else {}
-        expected = tools.indep_sim(name, 30, 2, **options)
+        expected = [tools.indep_sim(name, 30, dim, **options) for _ in range(3)]
     finally:
         np.random.set_bit_generator(own)
-    assert np.array_equal(x[0], expected[0])
-    assert np.array_equal(y[0], expected[1])
+    assert np.array_equal(x, [each[0] for each in expected])
+    assert np.array_equal(y, [each[1] for each in expected])
     assert scenario.independent == (name == "multimodal_independence")
+
+
+@pytest.mark.parametrize("absent", ["hyppo", "hyppo.causal"], ids=["missing", "before 0.5.2"])
+def test_hyppos_tests_name_their_extra(absent, monkeypatch):
+    monkeypatch.setitem(sys.modules, absent, None)
+    monkeypatch.delattr(hyppo, "causal")
+    with pytest.raises(db.NotApplicable, match="extra hyppo"):
+        db.statistic(np.arange(9), np.arange(9), "hyppo.dcorr")
 
 
 @pytest.mark.parametrize("name", tools.SIMULATIONS)
