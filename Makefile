@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-slow lab check benchmark
+.PHONY: demo test test-slow lab check docs benchmark
 
 demo: .venv/.base
 	$(BIN)/depbench run ccit-paper -o demo/ccit-paper.nc
@@ -23,6 +23,9 @@ check: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/.docs
+	$(BIN)/sphinx-build -q -W -E -c docs . build/site
+
 benchmark: .venv/.benchmark
 	$(BIN)/python benchmarks/run.py
 
@@ -33,6 +36,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.dev .venv/.lab .venv/.benchmark .venv/.r: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.dev .venv/.docs .venv/.lab .venv/.benchmark .venv/.r: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@

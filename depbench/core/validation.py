@@ -96,6 +96,16 @@ def duration_unit(durations: Array) -> str:
     return "days" if (abs(durations) > np.timedelta64(3, "D")).any() else "hours"
 
 
+def in_utc(dates: Any) -> Any:
+    """Python's dates as a DatetimeIndex."""
+    import pandas as pd
+
+    try:
+        return pd.to_datetime(dates, utc=True)
+    except pd.errors.OutOfBoundsDatetime:  # pandas 2 counts nanoseconds, from 1677 to 2262.
+        return pd.DatetimeIndex(dates, dtype="datetime64[us, UTC]")
+
+
 def read_only(array: Array) -> Array:
     """A view that cannot be written to; the caller's own array stays as it was."""
     view = array.view()
@@ -124,6 +134,9 @@ def _as_numbers(data: Any, name: str) -> Array:
     if kind == "m":
         return array / np.timedelta64(1, "D" if duration_unit(array) == "days" else "h")
     if kind == "M":
+        # In microseconds where they suffice, whichever unit this version of pandas has chosen.
+        usual = array.astype("M8[us]")
+        array = usual if np.array_equal(usual, array, equal_nan=True) else array
         return _beside_gaps(array.view(np.int64), np.isnat(array))
     if kind in "iu":
         return _from_integers(array)
@@ -153,7 +166,7 @@ def _from_objects(array: Array, name: str) -> Array:
 
     missing = pd.isna(array)
     if pd.api.types.infer_dtype(array[~missing]) in ("datetime", "date"):
-        times = pd.to_datetime(array.ravel(), utc=True).tz_localize(None)
+        times = in_utc(array.ravel()).tz_localize(None)
         return _as_numbers(times.to_numpy().reshape(array.shape), name)
     for index, value in np.ndenumerate(array):
         if not missing[index] and not isinstance(value, Number | np.bool_):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from depbench.core.errors import InputError
-from depbench.core.validation import Array
+from depbench.core.validation import Array, in_utc
 
 _WORKING_WEEKS = 3  # Dates that skip fewer weekends than this may do so by chance.
 
@@ -25,8 +25,8 @@ def as_dates(values: Any) -> Array | None:
     try:
         index = pd.Index(values if hasattr(values, "iloc") else list(np.asarray(values)))
         if isinstance(index, pd.PeriodIndex):
-            index = index.to_timestamp()
-        local = pd.DatetimeIndex(pd.to_datetime(index, utc=index.dtype == object))
+            return np.asarray(index.asfreq("us", "start").astype(np.int64)).view("M8[us]")
+        local = in_utc(index) if index.dtype == object else pd.DatetimeIndex(index)
     except (TypeError, ValueError):
         return None
     # Whole days go by their own calendar, and clock times by UTC, which no summer time shifts.

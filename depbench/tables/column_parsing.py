@@ -52,7 +52,7 @@ def parse_column(cells: pd.Series, options: ReadOptions, decimal: str | None) ->
     if kind == "dates":
         return _dates(filled.astype(str), options.dates).reindex(cells.index)
     if kind == "durations":
-        spans = pd.to_timedelta(filled.astype(str).str.replace(",", ""), errors="coerce")
+        spans = durations(filled.astype(str))
         _refuse(filled[spans.isna()].astype(str), f"That is not a duration. {_REMEDY}")
         return spans.reindex(cells.index)
     if (bounded := filled.map(_is_bound)).any():
@@ -60,6 +60,16 @@ def parse_column(cells: pd.Series, options: ReadOptions, decimal: str | None) ->
     values = _numbers(filled, decimal).reindex(cells.index)
     whole = pd.api.types.infer_dtype(values) == "integer"
     return values if whole and values.abs().max() > 2**53 else values.astype(float)
+
+
+def as_texts(cells: pd.Series) -> pd.Series:
+    """Cells as text without surrounding spaces. Gaps stay gaps; pandas 2 would write "None"."""
+    return cells.dropna().astype(str).str.strip().reindex(cells.index)
+
+
+def durations(texts: pd.Series) -> pd.Series:
+    """NaT for what is no duration, or has a million hours, since pandas 2 would wrap around."""
+    return pd.to_timedelta(texts.str.replace(r",|.*\d{7}:.*", "", regex=True), errors="coerce")
 
 
 def _kind(cells: pd.Series, options: ReadOptions) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from depbench.core.errors import InputError
+from depbench.tables.column_parsing import as_texts
 from depbench.tables.column_selection import folded
 
 AUTOMATIC = re.compile(r"(?i)#1|unnamed: 0|\.\.\.1|index|row[ ._]?(names?)?")
@@ -28,7 +29,7 @@ class _Column(NamedTuple):
 def as_ids(column: pd.Series) -> pd.Series:
     """Cells as texts that agree whatever their letter case or type: 7, 7.0 and "7" do."""
     texts = column.astype(object).map(lambda x: folded(str(x)), na_action="ignore")
-    return texts.astype("str").str.removesuffix(".0").reset_index(drop=True)
+    return as_texts(texts.reset_index(drop=True)).str.removesuffix(".0")
 
 
 def first_count(ids: pd.Series) -> int | None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from depbench.core.errors import InputError, unknown
 from depbench.core.validation import Array
+from depbench.tables.column_parsing import as_texts
 from depbench.tables.ids import AUTOMATIC, as_ids, first_count, is_doubtful, matching_ids
 from depbench.tables.row_selection import select_rows
 from depbench.tables.table import Table, listed, numbered
@@ -117,7 +118,7 @@ def _joined(first: Table, second: Table) -> Table:
     if ids[0].equals(ids[1]):
         return second
     for table, own, other in zip(tables, ids, ids[::-1], strict=True):
-        written = table.cells.iloc[:, table.keys[0]].astype(object).fillna("").map(str).to_numpy()
+        written = as_texts(table.cells.iloc[:, table.keys[0]]).to_numpy(object, na_value="")
         if not (paired := own.notna() & own.isin(other)).any():
             raise _unmatched(first, second, *ids)
         if len(repeated := written[paired & own.duplicated()]):

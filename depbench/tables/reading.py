@@ -126,7 +126,7 @@ def _find_row_names(table: Table) -> int | None:
 def _transposed(table: Table, header: list[str] | None) -> Table:
     """The row names become the column names, and the old column names the first column."""
     label = table.label
-    names = [] if label is None else list(table.cells.iloc[:, label].astype(object).fillna(""))
+    names = [] if label is None else [*table.cells.iloc[:, label].to_numpy(object, na_value="")]
     # What --drop cannot mean after transposing is a column of the file, such as an annotation.
     known = ["" if label is None else table.names[label], *map(str, names)]
     specs = [x for k in table.options.drop for x in ([k] if k in known else k.split(","))]

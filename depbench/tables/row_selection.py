@@ -12,6 +12,7 @@ import pandas as pd
 from depbench.core.errors import InputError, unknown
 from depbench.core.validation import Array
 from depbench.tables.categories import with_stated_categories
+from depbench.tables.column_parsing import durations
 from depbench.tables.column_selection import RANGE, ColumnFinder, checked_range, folded, normalized
 from depbench.tables.notation import MISSING, has_two_readings, is_value, number
 from depbench.tables.summary_rows import check_no_summary
@@ -127,7 +128,7 @@ def _value(text: str, cells: pd.Series, condition: str) -> Any:
         value, form = pd.to_datetime(text, format="ISO8601", errors="coerce"), "2024-01-31"
         value = value.tz_convert(None) if value.tzinfo else value
     elif cells.dtype.kind == "m":
-        value, form = pd.to_timedelta(text if ":" in text else "", errors="coerce"), "36:00:00"
+        value, form = durations(pd.Series([text if ":" in text else ""]))[0], "36:00:00"
     else:
         value, form = None if "," in text and has_two_readings(text) else number(text), "1234.5"
     if pd.isna(value):

@@ -8,6 +8,7 @@ import pandas as pd
 import scipy
 
 from depbench.core.validation import Array
+from depbench.tables.column_parsing import as_texts
 from depbench.tables.table import Table
 
 _SUBJECT = (
@@ -32,7 +33,7 @@ def labels(table: Table, position: int) -> pd.Series:
     cells = table.cells.iloc[:, position]
     if cells.dtype.kind != "O":
         return table.values(position)
-    texts = cells.astype(str).str.strip().where(cells.notna())
+    texts = as_texts(cells)
     return texts.mask(texts.isin(table.options.missing))
 
 

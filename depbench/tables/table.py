@@ -11,7 +11,7 @@ import pandas as pd
 
 from depbench.core.errors import InputError
 from depbench.tables.categories import as_category, holds_labels
-from depbench.tables.column_parsing import CellError, is_text, parse_column
+from depbench.tables.column_parsing import CellError, as_texts, is_text, parse_column
 from depbench.tables.column_selection import find_columns, finds
 from depbench.tables.notation import BOUNDS, LABELS, SURELY_MISSING, number
 from depbench.tables.options import ReadOptions
@@ -73,7 +73,7 @@ class Table:
         if (values := self._parsed(position)) is not None:
             return values
         if (cells := self.cells.iloc[:, position]).dtype != "category":
-            cells = cells.astype("str").str.strip()
+            cells = as_texts(cells)
         return cells.mask(cells.isin({*(self.options.missing - LABELS), *self.options.na}))
 
     def marks(self, names: pd.Index) -> pd.DataFrame:

@@ -33,6 +33,10 @@ _CELLS_JUDGED = 20_000
 _MOST_COLUMNS = 100_000
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _TWO_NUMBERS = re.compile(r"\d+\s+-?\d+")
+# Before 3.1, pandas by default misses the last bit of a third of all floats. Since then it is
+# exact, and warns against this option.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
 def read_text(path: Path, options: ReadOptions) -> tuple[pd.DataFrame, Layout]:
@@ -110,6 +114,7 @@ def _read(data: bytes, sep: str, options: ReadOptions) -> tuple[pd.DataFrame, La
         skipinitialspace=True,
         decimal=decimal or ".",
         keep_default_na=False,
+        **_EXACT_FLOATS,
     )
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         # The first column of a file to transpose holds names, even if one of them is NA.

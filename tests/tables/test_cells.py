@@ -113,3 +113,21 @@ def test_durations_are_analysed_in_hours_or_days(unit, name):
     result = independence_test(durations, waits, "pearson", n_resamples=9, sampling="independent")
     assert_array_equal(result.x[:, 0], waits)
     assert result.names[0] == name
+
+
+@pytest.mark.parametrize("hours", [9_999_999, 10**20])
+def test_a_duration_too_long_to_hold_is_refused(saved, hours):
+    with pytest.raises(InputError, match="not a duration"):
+        read_table(saved(f"wait\n1:30:00\n2:00:00\n{hours}:00:00\n"))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "csv"])
+def test_a_gap_among_labels_is_no_label(tmp_path, suffix):
+    frame = pd.DataFrame({"x": range(12), "wood": ["oak", "ash", None] * 4})
+    getattr(frame, f"to_{suffix}".replace("xlsx", "excel"))(path := tmp_path / f"t.{suffix}")
+    assert read_table(path, "wood")["wood"].isna().tolist() == [False, False, True] * 4
+
+
+def test_long_integers_keep_their_digits_beside_a_code_for_gaps(saved):
+    path = saved("stamp\n" + "".join(f"{2**60 + k}\n" for k in range(3)) + "-999.0\n")
+    assert_array_equal(read_table(path, na=["-999"])["stamp"], [0, 1, 2, np.nan])

@@ -113,9 +113,11 @@ def _maps(warp: Warp, side: int) -> tuple[Map, Map]:
         return v + np.sin(v[..., None] * frequencies + phases) @ amplitudes
 
     def unwiggled(w: Array) -> Array:
-        from scipy.optimize.elementwise import find_root
-
-        return find_root(lambda v, w: wiggled(v) - w, (w - 1, w + 1), args=(w,)).x
+        """By bisection, since `wiggled` rises, and moves no value by as much as 1."""
+        v = w.copy()
+        for step in 0.5 ** np.arange(1, 54):
+            v -= step * np.sign(wiggled(v) - w)
+        return v
 
     def turned(v: Array, way: int) -> Array:
         plane = [side, (side + 1) % v.shape[-1]]
