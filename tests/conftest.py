@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from importlib.util import find_spec
 
 import pytest
@@ -7,6 +8,12 @@ from hypothesis import settings
 
 # Test processes already fill the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# A shell's & and nohup ignore these, and the processes that tests interrupt would inherit that.
+# A handler is not inherited. A hang-up stays harmless here, as nohup's user asked.
+for name, handler in {"SIGINT": signal.default_int_handler, "SIGHUP": lambda *_: None}.items():
+    if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")

@@ -13,6 +13,7 @@ import typer
 from depbench import __version__
 from depbench.cli import commands
 from depbench.core.errors import InputError
+from depbench.support.terminal import accept_any_text
 from depbench.workflows.options import LeaderboardOptions, RunOptions
 
 
@@ -61,8 +62,9 @@ def _show_warning(message: object, *source: object, **more: object) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command, showing errors and warnings as one line each, and exit."""
-    if arguments is None:  # In a process of our own. Collecting garbage is a quarter of start-up.
-        gc.set_threshold(50_000)
+    if arguments is None:  # In a process of our own.
+        accept_any_text()
+        gc.set_threshold(50_000)  # Collecting garbage is a quarter of start-up.
         atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():

@@ -18,7 +18,7 @@ def memory() -> int:
     limits = [psutil.virtual_memory().total]
     for file in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):
-            limits.append(int(Path(file).read_text()))
+            limits.append(int(Path(file).read_bytes()))
     return min(limits)
 
 

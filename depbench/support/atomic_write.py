@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_PAUSES = 0.01, 0.05, 0.25, 1.0
 
 
 @contextmanager
@@ -23,7 +26,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield temporary
         with suppress(OSError):  # The file may be new, or its file system may have no modes.
             shutil.copymode(target, temporary)
-        temporary.replace(target)
+        _rename(temporary, target)
     except OSError as error:
         if str(error.filename) == str(temporary):
             raise OSError(error.errno, error.strerror, str(target)) from None
@@ -31,3 +34,12 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _rename(source: Path, target: Path) -> None:
+    """Windows refuses while either is open, as for a moment in another run or a virus scanner."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    os.replace(source, target)

@@ -1,7 +1,6 @@
 """``depbench new-plugin``."""
 
 import re
-import shlex
 import unicodedata
 from functools import partial
 from importlib.util import find_spec
@@ -14,6 +13,7 @@ from typer import Argument
 from depbench import registry
 from depbench.core.errors import InputError
 from depbench.outputs import check_outputs, write_output
+from depbench.support.terminal import command_line
 from depbench.workflows.printing import JsonFlag, print_json
 
 _TEMPLATES = Path(__file__).parents[1] / "template"
@@ -54,9 +54,9 @@ def command(
         print_json({"name": name, "folder": str(folder), "files": list(map(str, files.values()))})
         return
     # An absolute path, since pip would take a bare name for a package on PyPI.
-    place = shlex.quote(str(folder.resolve()))
+    install = command_line(["pip", "install", "-e", str(folder.resolve())])
     print(f"Your detector is in {files['module']}. Next:\n")
-    print(f"    pip install -e {place}\n    depbench check {name}\n    depbench run {name}")
+    print(f"    {install}\n    depbench check {name}\n    depbench run {name}")
 
 
 def _free_name(given: str) -> str:

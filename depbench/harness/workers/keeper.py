@@ -29,6 +29,15 @@ def kill_descendants(pid: int) -> None:
                 each.kill()
 
 
+def wait_for_end(pid: int) -> None:
+    """Return once a process has ended. On Windows, `os.getppid` would still name a dead parent."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_TICK)
+
+
 def set_on_linux(option: int, value: int) -> None:
     """Set an option of this process with ``prctl``. Other systems do without it."""
     if sys.platform == "linux":
@@ -52,14 +61,7 @@ def _keep(caller: int, command: list[str]) -> None:
 
 
 def _end_with(caller: int) -> None:
-    if sys.platform == "win32":  # Where a process keeps its dead parent's number.
-        import psutil
-
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(caller).wait()
-    else:
-        while os.getppid() == caller:
-            time.sleep(_TICK)
+    wait_for_end(caller)
     kill_descendants(os.getpid())
     if sys.platform != "win32":
         os.killpg(0, signal.SIGKILL)

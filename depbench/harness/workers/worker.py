@@ -187,7 +187,8 @@ class Worker:
     def _relay(self) -> None:
         """Pass on the worker's replies, and at last its exit code."""
         assert self._keeper.stdout
-        with suppress(BrokenPipeError), self._keeper, suppress(EOFError, pickle.UnpicklingError):
+        # Closing the pipe to a dead process fails, and on Windows not with BrokenPipeError.
+        with suppress(OSError), self._keeper, suppress(EOFError, pickle.UnpicklingError):
             while True:
                 self._replies.put(pickle.load(self._keeper.stdout))
         self._replies.put(self._keeper.wait())

@@ -128,7 +128,7 @@ def _weighted(columns: list[Quantity], scores: Array, weights: Array) -> Quantit
         return columns[0]
     weights = weights / weights[np.abs(weights).argmax()]
     heavy = sorted(k for k in np.argsort(-np.abs(weights))[:_MOST_NAMED] if abs(weights[k]) > 0.25)
-    terms = " ".join(f"{'−+'[int(weights[k] > 0)]} {columns[k].name}" for k in heavy)
+    terms = " ".join(f"{'-+'[int(weights[k] > 0)]} {columns[k].name}" for k in heavy)
     name = f"a weighted sum ({terms.removeprefix('+ ')}{' …' * (len(heavy) < len(columns))})"
     return Quantity(name, (scores @ weights).round(9))  # Equal rows stay tied.
 

@@ -102,7 +102,7 @@ class _Session:
         if not find_spec("rpy2"):
             raise InputError(
                 "A detector in R needs rpy2. Install R, and then depbench's extra r: in depbench's "
-                "folder, pip install '.[r]'."
+                'folder, pip install ".[r]".'
             )
         self._process = subprocess.Popen(
             [sys.executable, "-P", _SERVER, str(os.getpid())],
@@ -130,7 +130,7 @@ class _Session:
             process.stdin.write(pickle.dumps(request))
             process.stdin.flush()
             outcome, reply = pickle.load(process.stdout)
-        except (EOFError, BrokenPipeError):
+        except (EOFError, OSError):
             self._stop()
             raise RError(f"R ended with status {process.returncode}") from None
         except BaseException:  # Such as Ctrl-C. Its late reply must not answer the next request.

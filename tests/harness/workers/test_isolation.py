@@ -104,8 +104,7 @@ def test_a_detectors_children_end_with_its_work(children):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGKILL"])
 def test_a_stuck_detector_and_its_children_end_with_the_caller(children, name):
     program = f"import depbench; depbench.Study('daemon.py:stuck', '{SCENARIO}').run(jobs=1)"
-    restoring = "import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)"  # As under nohup.
-    with psutil.Popen([sys.executable, "-c", f"{restoring}; {program}"]) as caller:
+    with psutil.Popen([sys.executable, "-c", program]) as caller:
         until(children)
         below = caller.children(recursive=True)
         caller.send_signal(getattr(signal, name))

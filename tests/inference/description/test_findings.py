@@ -75,7 +75,7 @@ def test_the_related_columns_of_two_frames_are_named_and_drawn():
     [
         (lambda x: 2 * x.a * x.c, "the centred product of a and c"),
         (lambda x: x.a**2 + x.b**2 + x.c**2, "the distance of (a, b, c) from the centre"),
-        (lambda x: 1.5 * x.a - x.b + x.c, "a weighted sum (a − b + c)"),
+        (lambda x: 1.5 * x.a - x.b + x.c, "a weighted sum (a - b + c)"),
     ],
 )
 def test_what_columns_do_together_is_named(shape, words, noise):
