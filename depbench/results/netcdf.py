@@ -8,13 +8,15 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 import xarray as xr
 
 from depbench.support.atomic_write import replacing
 
+Opened = TypeVar("Opened")
 _MOSTLY_CONSTANT = ("status", "reason")
 _COMPRESSED = {"zlib": True, "complevel": 1}
 _MAX_NAME_BYTES = 255
@@ -42,7 +44,7 @@ def write_groups(
 
 def read_groups(path: Path) -> tuple[str, dict[str, xr.Dataset]]:
     """The provenance and the datasets that `write_groups` saved, loaded into memory."""
-    with _open(path) as tree:
+    with _open(xr.open_datatree, path) as tree:
         names = json.loads(tree.attrs["groups"]) if "groups" in tree.attrs else tree.children
         return tree.attrs["provenance"], {
             name: tree.children[name].to_dataset().load().drop_encoding() for name in names
@@ -52,17 +54,17 @@ def read_groups(path: Path) -> tuple[str, dict[str, xr.Dataset]]:
 def holds_results(path: Path) -> bool:
     """Whether `write_groups` wrote this file."""
     try:
-        with _open(path) as tree:
-            return "format_version" in str(tree.attrs.get("provenance"))
+        with _open(xr.open_dataset, path) as root:
+            return "format_version" in str(root.attrs.get("provenance"))
     except (OSError, ValueError, LookupError, RuntimeError):
         return False
 
 
-def _open(path: Path) -> xr.DataTree:
+def _open(opener: Callable[..., Opened], path: Path) -> Opened:
     try:
-        return xr.open_datatree(path, engine="netcdf4")
+        return opener(path, engine="netcdf4")
     except OSError:  # The C library reads any group name, unless it is too long.
-        return xr.open_datatree(path, engine="h5netcdf", phony_dims="access")
+        return opener(path, engine="h5netcdf", phony_dims="access")
 
 
 def _is_netcdf_name(name: str) -> bool:

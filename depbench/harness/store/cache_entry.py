@@ -21,7 +21,6 @@ ROW = np.dtype(
 )
 """``drawn`` is the `sample_digest` of the trial's block."""
 POINT = np.dtype([("key", "u8"), ("facts", "f8", FACT_COUNT)])
-_MOST_CHECKPOINTS = 8
 _TOLERANCE = 1e-9  # Another processor, or another alignment in memory, rounds otherwise.
 _BATCH_TOLERANCE = 1e-5  # So does another size of batch, perhaps in single precision.
 
@@ -133,7 +132,7 @@ class CacheEntry:
             if self._waiting:
                 Checkpoint.joined(self._waiting).save(layout.new_checkpoint(self._folder))
                 self._waiting = []
-            if tidy and len(layout.checkpoints(self._folder)) > _MOST_CHECKPOINTS:
+            if tidy and len(layout.checkpoints(self._folder)) > 1:
                 parts = self._checkpoints()
                 if not (merged := Checkpoint.joined(parts.values())).is_contradictory():
                     merged.without_repeats().save(layout.new_checkpoint(self._folder))

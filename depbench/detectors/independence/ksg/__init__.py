@@ -33,15 +33,16 @@ def _variables(views: Array, k: int, rng: Generators) -> list[Variable | None]:
 
 
 def _variable(view: Array, rng: np.random.Generator) -> Variable | None:
-    points, roundings = np.zeros(view.shape), []
-    for raw, column in zip(view.T, points.T, strict=True):
-        order = np.argsort(raw)
+    points, roundings, orders = np.zeros(view.shape), [], np.argsort(view.T)
+    for raw, column, order in zip(view.T, points.T, orders, strict=True):
         if raw[order[0]] < raw[order[-1]]:
             line, rounding = _in_standard_units(raw[order])
             column[order] = line
             _spread_ties(column, order, line[1:] - line[:-1], rounding, rng)
             roundings.append(rounding)
-    return Variable(points, max(roundings)) if roundings else None
+    # Only ties have moved, and a stable sort is quick on what is nearly sorted.
+    order = orders[0, np.argsort(points[orders[0], 0], kind="stable")]
+    return Variable(points, order, max(roundings)) if roundings else None
 
 
 def _in_standard_units(line: Array) -> tuple[Array, float]:

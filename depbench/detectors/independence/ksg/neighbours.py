@@ -13,17 +13,19 @@ from depbench.numerics.jit import kernel
 # A tree is the fastest search only on many rows in few dimensions.
 _MIN_TREE_ROWS = 4000
 _MAX_TREE_DIM = 6
+_MAX_STRIP_ROWS = 10**6  # On tight clusters, the time of the search by strips grows as n^1.5.
+_BISECTIONS = 64  # So many go on side by side, since each step of one waits for memory.
 
 
 class Variable:
     """Points of shape (n, dim), with the sorted order and the tree that every pair reuses.
 
-    Distances that differ by less than ``rounding`` may have been equal before rounding.
+    ``order`` sorts the first coordinate. Distances that differ by less than ``rounding`` may have
+    been equal before rounding.
     """
 
-    def __init__(self, points: Array, rounding: float) -> None:
-        self.points, self.rounding = points, rounding
-        self.order = np.argsort(points[:, 0])
+    def __init__(self, points: Array, order: Array, rounding: float) -> None:
+        self.points, self.order, self.rounding = points, order, rounding
         self.line = points[self.order, 0]  # The first coordinate, sorted.
 
     @cached_property
@@ -47,11 +49,13 @@ def neighbour_counts(x: Variable, y: Variable, order: Array, k: int) -> Array:
     x_rows, y_rows, margin = x.order, order[x.order], x.rounding + y.rounding
     first, second = x.points.take(x_rows, axis=0), y.points.take(y_rows, axis=0)
     dim = first.shape[1] + second.shape[1]
-    if len(order) >= _MIN_TREE_ROWS and dim <= _MAX_TREE_DIM:
+    if dim == 2 and len(order) <= _MAX_STRIP_ROWS:
+        place = np.empty_like(y_rows)
+        place[y_rows] = np.arange(len(order))
+        distances = _nearest_in_plane(first.ravel(), second.ravel(), place[y.order], k)
+    elif len(order) >= _MIN_TREE_ROWS and dim <= _MAX_TREE_DIM:
         joint = np.hstack([first, second])
         distances = scipy.spatial.KDTree(joint).query(joint, k + 1, p=math.inf)[0][:, 1:]
-    elif dim == 2:
-        distances = _nearest_in_plane(first.ravel(), second.ravel(), k)
     else:
         return _compare_all(first.T.copy(), second.T.copy(), k, margin)
     radii, nearer = _radii_and_counts(np.ascontiguousarray(distances), margin)
@@ -70,23 +74,66 @@ def _radii_and_counts(distances: Array, margin: float) -> tuple[Array, Array]:
 
 
 @kernel
-def _nearest_in_plane(x: Array, y: Array, k: int) -> Array:
-    """Find the k least distances from each point of a plane, in order. x must be sorted."""
-    n = len(x)
-    distances = np.full((n, k), math.inf)
-    for i in range(n):
-        reach = math.inf
-        for step in range(1, n):
-            # Both ways at once, so that the reach shrinks early.
-            before, after = np.uint64(max(i - step, 0)), np.uint64(min(i + step, n - 1))
-            back = x[i] - x[before] if step <= i else math.inf
-            forth = x[after] - x[i] if i + step < n else math.inf
-            if min(back, forth) >= reach:
-                break
-            for distance in max(back, abs(y[before] - y[i])), max(forth, abs(y[after] - y[i])):
-                if distance < reach:
-                    reach = _insert(distances, i, distance)
+def _nearest_in_plane(x: Array, y: Array, by_y: Array, k: int) -> Array:
+    """Find the k least distances from each point of a plane, in order.
+
+    x is sorted, and ``by_y`` sorts y. The plane is cut into upright strips, each sorted by y. The
+    search goes up and down a point's own strip, and then through those that are still within reach.
+    """
+    starts, rows = _strips(x, y, by_y, k)
+    strips, distances = len(starts) - 1, np.full((len(x), k), math.inf)
+    across, up = np.empty(len(x)), np.empty(len(x))
+    # Where the latest search entered each strip, and its height. A higher one goes on from there.
+    entry, height = starts.copy(), np.full(strips, -math.inf)
+    for place in range(len(x)):
+        across[place], up[place] = x[rows[place]], y[rows[place]]
+    for own in range(strips):
+        for place in range(starts[own], starts[own + 1]):
+            i, a, b, reach = rows[place], across[place], up[place], math.inf
+            strip, way, entry[own], height[own] = own, 1, place, b
+            while True:
+                first, stop = starts[strip], starts[strip + 1]
+                middle = entry[strip] if height[strip] <= b else first
+                while middle < stop and up[np.uint64(middle)] < b:
+                    middle += 1
+                entry[strip], height[strip] = middle, b
+                above, below = middle + (strip == own), middle - 1
+                while True:  # Both ways at once, so that the reach shrinks early.
+                    high, low = np.uint64(min(above, stop - 1)), np.uint64(max(below, first))
+                    rise = up[high] - b if above < stop else math.inf
+                    fall = b - up[low] if below >= first else math.inf
+                    if min(rise, fall) >= reach:
+                        break
+                    _insert(distances, i, max(rise, abs(across[high] - a)))
+                    reach = _insert(distances, i, max(fall, abs(across[low] - a)))
+                    above, below = above + 1, below - 1
+                if way > 0 and (stop == len(x) or x[stop] - a >= reach):
+                    strip, way = own, -1
+                if way < 0 and (strip == 0 or a - x[starts[strip] - 1] >= reach):
+                    break
+                strip += way
     return distances
+
+
+@kernel
+def _strips(x: Array, y: Array, by_y: Array, k: int) -> tuple[Array, Array]:
+    """Return where each strip starts and the last one ends, and the rows in order of strip and y.
+
+    A strip ends once a square of its width would hold about k of its points.
+    """
+    starts, strip_of = np.empty(len(x) + 1, np.int64), np.empty(len(x), np.int64)
+    count, start, low, high = 0, 0, math.inf, -math.inf
+    for i in range(len(x)):
+        low, high = min(low, y[i]), max(high, y[i])
+        if i == 0 or (i - start > 2 * k and (i - start) * (x[i] - x[start]) > k * (high - low)):
+            starts[count], count, start, low, high = i, count + 1, i, y[i], y[i]
+        strip_of[i] = count - 1
+    starts[count] = len(x)
+    filled, rows = starts[:count].copy(), np.empty(len(x), np.int64)
+    for i in by_y:
+        rows[filled[strip_of[i]]] = i
+        filled[strip_of[i]] += 1
+    return starts[: count + 1], rows
 
 
 @kernel
@@ -133,13 +180,18 @@ def _insert(nearest: Array, i: int, distance: float) -> float:
 @kernel
 def _count_on_line(line: Array, centres: Array, radii: Array) -> Array:
     counts = np.empty(len(centres), np.int64)
-    for i in range(len(centres)):
+    low, high = np.empty(_BISECTIONS, np.int64), np.empty(_BISECTIONS, np.int64)
+    for start in range(0, len(centres), _BISECTIONS):
         # Two bisections without branches: for the last point too low, and the last not too high.
-        low, high, size = -1, -1, len(line) + 1
+        some, within, size = centres[start : start + _BISECTIONS], radii[start:], len(line) + 1
+        for i in range(len(some)):
+            low[i] = high[i] = -1
         while size > 1:
             half = size >> 1
-            low += half * (centres[i] - line[np.uint64(low + half)] > radii[i])
-            high += half * (line[np.uint64(high + half)] - centres[i] <= radii[i])
+            for i in range(len(some)):
+                low[i] += half * (some[i] - line[np.uint64(low[i] + half)] > within[i])
+                high[i] += half * (line[np.uint64(high[i] + half)] - some[i] <= within[i])
             size -= half
-        counts[i] = high - low - 1
+        for i in range(len(some)):
+            counts[start + i] = high[i] - low[i] - 1
     return counts

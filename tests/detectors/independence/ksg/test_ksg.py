@@ -51,7 +51,25 @@ def test_the_tree_agrees_with_the_plain_searches_on_tied_data(monkeypatch, dim):
     y = (x + noise)[:, 0]
     plain = ksg(x, y, rng=0)
     monkeypatch.setattr(neighbours, "_MIN_TREE_ROWS", 0)
+    monkeypatch.setattr(neighbours, "_MAX_STRIP_ROWS", 0)
     assert ksg(x, y, rng=0) == plain
+
+
+@pytest.mark.parametrize("k", [1, 3, 20])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda a, b: a + 1e-4 * b,
+        lambda a, b: np.sign(b) + 1e-4 * b,
+        lambda a, b: np.sign(b) * np.cos(a),
+        lambda a, b: np.exp(3 * b),
+    ],
+    ids=["line", "clusters", "ring", "skewed"],
+)
+def test_the_search_by_strips_finds_the_neighbours_of_awkward_shapes(shape, k):
+    a, b = np.random.default_rng(k).normal(size=(2, 400, 1))
+    for x, y in (a, shape(a, b)), (shape(a, b), a):
+        assert ksg(x, y, k=k) == pytest.approx(slow_ksg(x, y, k), abs=1e-12)
 
 
 def discrete_cases():
