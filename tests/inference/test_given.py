@@ -207,6 +207,15 @@ def test_a_screen_given_z_counts_copies_once_even_beside_a_column_that_differs()
     assert "40 of the 100 rows are copies" in screened.assumed
 
 
+def test_a_coarse_x_that_follows_z_is_no_sign_of_copies():
+    # Copies are sought at level 0.003, so 2 of 10 tables would be a chance in 2,500.
+    rng, found = np.random.default_rng(0), 0
+    for z in rng.integers(8, size=(10, 300)):
+        x, y = rng.normal(z, 0.5).round(), rng.normal(z).round(1)
+        found += "copies" in given(x, y, z, "partial").assumed
+    assert found < 2
+
+
 def test_the_explorer_allows_for_z_until_told_not_to(birds):
     panel = db.explore(birds, given="species", detectors=["pearson"], rng=0)
     assert panel.wait().equals(db.screen(birds, given="species", rng=0))

@@ -63,8 +63,9 @@ def with_groups(given: Given, groups: Array | None) -> Given:
 
 def without_copies(sample: Sample, scheme: NullScheme) -> tuple[Array | None, str]:
     """The rows left without those that repeat others in x, y and z, if any do; and words for it."""
-    kinds = {"x": sample.kinds_of("x"), "y": (*sample.kinds_of("y"), *sample.kinds_of("z"))}
-    joined = Sample(sample.x, np.hstack([sample.y, sample.z]), kinds=kinds)
+    # With z first, near misses share their z, so that x's dependence on z cannot pass for copies.
+    kinds = {"x": sample.kinds_of("x"), "y": (*sample.kinds_of("z"), *sample.kinds_of("y"))}
+    joined = Sample(sample.x, np.hstack([sample.z, sample.y]), kinds=kinds)
     if scheme is not auto or (kept := repeated_rows.originals_of(joined)) is None:
         return None, ""
     return kept, f"{repeated_rows.assumed(sample.n, len(kept))}; otherwise "
