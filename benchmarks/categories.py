@@ -3,16 +3,20 @@
 Power is size-adjusted for all three, since χ² exceeds its level on sparse tables.
 """
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import scipy
+from simulation import Simulation
 
 import depbench as db
 from depbench.core.sample import Sample
 from depbench.core.validation import Array
 from depbench.detectors.independence.accit import accit
 
-TRIALS = 2000
+run = Simulation(__doc__)
+TRIALS = run.trials(2000)
 rng = np.random.default_rng(2)
 
 
@@ -40,19 +44,16 @@ def by_chi2(x: Array, y: Array) -> Array:
 
 
 def against_number(shares: Array, noise: str) -> tuple[Array, Array]:
-    """Random means at every level; or, for "one level", a shift of a single one."""
+    """Random means at every level; or, for "One level differs", a shift of a single one."""
     k, n = len(shares), max(80, 12 * len(shares))
     x, means = rng.choice(k, (TRIALS, n), p=shares), rng.normal(size=(TRIALS, k))
-    if noise == "one level":
+    if noise == "One level differs":
         means = np.tile(np.arange(k) == 1, (TRIALS, 1)) * 1.0
     means -= (means @ shares)[:, None]
     means *= np.sqrt((3 + 3 * np.sqrt(k)) / n / (means**2 @ shares))[:, None]
-    errors = {
-        "laplace": rng.laplace(0, 0.85, x.shape),
-        "cauchy": 0.55 * rng.standard_cauchy(x.shape),
-    }
-    y = np.take_along_axis(means, x, 1) + errors.get(noise, rng.normal(size=x.shape))
-    return x, np.round(y).clip(-2, 2) if noise == "rating" else y
+    errors = 0.55 * rng.standard_cauchy(x.shape) if noise == "Cauchy" else rng.normal(size=x.shape)
+    y = np.take_along_axis(means, x, 1) + errors
+    return x, np.round(y).clip(-2, 2) if noise == "A rating" else y
 
 
 def against_category(shares: Array, others: Array) -> tuple[Array, Array]:
@@ -68,7 +69,7 @@ def against_category(shares: Array, others: Array) -> tuple[Array, Array]:
 def powers(x: Array, y: Array, rival) -> str:
     null = rng.permuted(y, axis=1)
     found = ((f(x, y) > np.quantile(f(x, null), 0.95)).mean() for f in (by_accit, rival))
-    return " / ".join(f"{each:.2f}" for each in found)
+    return "/".join(f"{each:.2f}" for each in found)
 
 
 def level(shares: Array, both: bool) -> float:
@@ -79,7 +80,7 @@ def level(shares: Array, both: bool) -> float:
         )
         return result.pvalue <= 0.05
 
-    return float(np.mean([rejects() for _ in range(250)]))
+    return float(np.mean([rejects() for _ in range(TRIALS // 4)]))
 
 
 def shares_of(levels: int, balanced: bool) -> Array:
@@ -89,17 +90,17 @@ def shares_of(levels: int, balanced: bool) -> Array:
 
 
 if __name__ == "__main__":
-    rows = {}
-    for levels in 3, 6, 12, 20:
-        for balanced in True, False:
-            shares = shares_of(levels, balanced)
-            noises = "normal", "laplace", "cauchy", "rating", "one level"
-            row = {each: powers(*against_number(shares, each), by_kruskal) for each in noises}
-            for others in 3, 8:
-                pair = against_category(shares, shares_of(others, balanced))
-                row[f"{others} labels"] = powers(*pair, by_chi2)
-            rows[levels, balanced] = row | {
-                "size": level(shares, False),
-                "size 2": level(shares, True),
-            }
-    print(pd.DataFrame(rows).T.to_string())
+    noises, rows = ["Normal", "Cauchy", "A rating", "One level differs"], []
+    for levels, balanced in product((3, 6, 20), (True, False)):
+        shares = shares_of(levels, balanced)
+        others = shares_of(3, balanced), shares_of(8, balanced)
+        rows.append(
+            [
+                f"{levels}, {'balanced' if balanced else 'uneven'}",
+                *(powers(*against_number(shares, each), by_kruskal) for each in noises),
+                *(powers(*against_category(shares, each), by_chi2) for each in others),
+                f"{(level(shares, False) + level(shares, True)) / 2:.3f}",
+            ]
+        )
+    header = ["Levels", *noises, "3 labels", "8 labels", "False alarms"]
+    run.report("categories.md", "categories", header, rows)

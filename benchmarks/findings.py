@@ -1,7 +1,5 @@
 """How often a test's finding names the right form, on 30 model-labelled shapes.
 
-    python benchmarks/findings.py
-
 The shapes were written down before the method, and were not used to tune it.
 """
 
@@ -10,6 +8,7 @@ from itertools import product
 
 import numpy as np
 from scipy.stats import norm
+from simulation import Simulation
 
 from depbench.inference.description.forms import describe
 
@@ -89,16 +88,19 @@ def forms_found(shapes, repeats):
     return found
 
 
-def report(shapes, repeats=20):
-    shares, opposite = [], 0
+def row(shapes, repeats):
+    shares, opposite = {}, 0
     for name, forms in forms_found(shapes, repeats).items():
         label = shapes[name][0]
-        shares.append(forms[label] / forms.total())
+        shares[name] = forms[label] / forms.total()
         opposite += sum(count for form, count in forms.items() if {form, label} in OPPOSITES)
         del forms[label]
-        print(f"{name:20} {label:15} {shares[-1]:5.0%}  {dict(forms) or ''}")
-    print(f"Right: {np.mean(shares):.1%}. The opposite direction: {opposite} times.")
+        print(f"{name:20} {label:15} {shares[name]:5.0%}  {dict(forms) or ''}")
+    worst = min(shares, key=shares.get)
+    return [f"{worst}: {shares[worst]:.0%}", f"{np.mean([*shares.values()]):.1%}", str(opposite)]
 
 
 if __name__ == "__main__":
-    report(SHAPES)
+    run = Simulation(__doc__)
+    header = ["Right on the worst shape", "Right on average", "Opposite forms named"]
+    run.report("findings.md", "findings", header, [row(SHAPES, run.trials(20))])

@@ -1,14 +1,11 @@
-"""How often ``given=`` rejects on dependent rows, on its hardest laws, and in a screen.
+"""How often ``given=`` rejects on dependent rows, on its hardest laws, and in a screen."""
 
-Usage: python benchmarks/given_level.py [TRIALS]
-"""
-
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import scipy
+from simulation import Simulation
 
 import depbench as db
 
@@ -78,19 +75,19 @@ def network(z: Any) -> Any:
 
 
 CASES: dict[str, Case] = {
-    "AR(0.8) series": series(0.8),
-    "random walks": series(1),
-    "random walks, given time": walks_given_time,
-    "trends, given time": trends_given_time,
-    "random walks in strata, pearson": walks_in_strata,
-    "subjects, with groups=": subjects(declared=True),
-    "subjects, undeclared": subjects(declared=False),
-    "copied rows": copies,
-    "the largest of four columns": same_surface(4, lambda z: z.max(axis=1)),
-    "a wave along ten columns": same_surface(10, wave),
-    "related AR(0.8) series": series(0.8, link=0.3),
-    "the wave, in 100 rows": same_surface(10, wave, 100),
-    "a network of eight, in 100 rows": same_surface(8, network, 100),
+    "Unrelated AR(0.8) series, given a third": series(0.8),
+    "Unrelated random walks, given a third": series(1),
+    "Unrelated random walks, given time": walks_given_time,
+    "Shared trends with a growing spread, given time": trends_given_time,
+    "Random walks within strata, with `pearson`": walks_in_strata,
+    "15 subjects, with `groups=`": subjects(declared=True),
+    "15 subjects, undeclared": subjects(declared=False),
+    "Each row three times": copies,
+    "Both follow the largest of four columns": same_surface(4, lambda z: z.max(axis=1)),
+    "Both follow a wave along ten columns": same_surface(10, wave),
+    "The same, in 100 rows": same_surface(10, wave, 100),
+    "Both follow a network of eight columns, in 100 rows": same_surface(8, network, 100),
+    "Related AR(0.8) series (power)": series(0.8, link=0.3),
 }
 
 
@@ -114,9 +111,11 @@ def screened(rng: np.random.Generator) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    trials, rng = int(sys.argv[1]) if sys.argv[1:] else 200, np.random.default_rng(0)
+    run, rng, rows = Simulation(__doc__), np.random.default_rng(0), []
     for name, case in CASES.items():
-        rejected, refused = np.mean([outcome(case, rng) for _ in range(trials)], axis=0)
-        print(f"{name:32} rejected {rejected:.2f}, refused {refused:.2f}", flush=True)
-    false, true = np.mean([screened(rng) for _ in range(trials // 10)], axis=0)
-    print(f"screens at a rate of 0.05: false discoveries {false:.3f}, true pairs found {true:.2f}")
+        rejected, refused = np.mean([outcome(case, rng) for _ in range(run.trials(200))], axis=0)
+        rows.append([name, f"{rejected:.2f}" + f" ({refused:.1%} refused)" * bool(refused)])
+    false, true = np.mean([screened(rng) for _ in range(run.trials(20))], axis=0)
+    rows.append(["False discovery rate in 20 screens of 190 pairs", f"{false:.2f}"])
+    rows.append(["True pairs that those screens find", f"{true:.2f}"])
+    run.report("detectors/accit-given.md", "given-level", ["Case", "Rate"], rows)

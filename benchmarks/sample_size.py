@@ -3,15 +3,19 @@
 The statistics are drawn from laws whose power is known, and scored as a study's are.
 """
 
+from itertools import product
+
 import numpy as np
 from scipy import optimize, stats
+from simulation import Simulation
 
 from depbench.core.records import Status
 from depbench.core.score import Estimate, Trials
 from depbench.results.sample_size import rows_interval, rows_needed
 from depbench.tasks.independence.task import INDEPENDENCE
 
-REPEATS = 500
+run = Simulation(__doc__)
+REPEATS = run.trials(500)
 NEEDED = (60, 100, 140)
 GRIDS = {
     "doubling": 25 * 2 ** np.arange(5),
@@ -41,10 +45,10 @@ def measure(law, rows, needed, trials, rng):
 
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
-    print(f"Coverage, and estimate ÷ truth, where {NEEDED} rows are needed")
+    rows, settings = [], list(product(LAWS.values(), GRIDS.values(), NEEDED))
     for trials in (100, 1000):
-        for grid, rows in GRIDS.items():
-            for name, law in LAWS.items():
-                cells = (measure(law, rows, each, trials, rng) for each in NEEDED)
-                shown = "   ".join(f"{covered:.3f} {ratio:.2f}" for covered, ratio in cells)
-                print(f"{trials:5} trials  {grid:9} {name:15} {shown}")
+        covered, ratio = np.transpose([measure(*each, trials, rng) for each in settings])
+        spans = f"{min(covered):.0%} to {max(covered):.0%}", f"{min(ratio):.2f} to {max(ratio):.2f}"
+        rows.append([f"{trials:,}", *spans])
+    header = ["Trials", "Interval holds the truth", "Median estimate ÷ truth"]
+    run.report("figures.md", "sample-size", header, rows)

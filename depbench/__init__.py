@@ -4,7 +4,7 @@ import ast
 from importlib import import_module
 from pathlib import Path
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The stub lists the public names. They load on first use, so importing depbench costs nothing.
 _STUB = ast.parse(Path(__file__).with_suffix(".pyi").read_bytes())

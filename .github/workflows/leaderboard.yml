@@ -31,7 +31,7 @@ jobs:
         with:
           python-version: "3.12"
           cache: pip
-      - run: pip install .
+      - run: pip install . -r entries/requirements.txt
 
       # A cache cannot be overwritten, so each run saves its own and restores the latest.
       - uses: actions/cache/restore@v4
@@ -46,12 +46,16 @@ jobs:
           ACCEPT: ${{ inputs.accept }}
         run: |
           mkdir -p kept/baseline
+          shopt -s nullglob
           status=0
           for suite in independence order; do
             baseline="kept/baseline/$suite.json"
             options=()
+            for entry in "entries/$suite"/*.py; do
+              options+=(-d "$entry:$(basename "$entry" .py)")
+            done
             if [[ $ACCEPT != true && -f $baseline ]]; then
-              options=(--baseline "$baseline")
+              options+=(--baseline "$baseline")
             elif [[ $ACCEPT != true ]]; then
               absent="$suite has no baseline, so no regression can be found. Run this workflow with accept."
               echo "::warning title=No baseline::$absent"

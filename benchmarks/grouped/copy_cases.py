@@ -31,30 +31,34 @@ def joined(rng, n):
         return draw
 
     return {
-        **{f"unrounded, {k:.0%}": join(k, normal) for k in (0.05, 0.25, 0.5, 0.9)},
-        **{f"to 0.1, {k:.0%}": join(k, to(0.1)) for k in (0.05, 0.1, 0.25, 0.5, 0.8)},
-        "to 0.1, 10%, adjacent": join(0.1, to(0.1), adjacent=True),
-        "to 0.25, 30%": join(0.3, to(0.25)),
-        "to 0.01, 10%": join(0.1, to(0.01)),
+        **{f"unrounded, {k:.0%} copies": join(k, normal) for k in (0.05, 0.25, 0.5, 0.9)},
+        **{
+            f"rounded to 0.1, {k:.0%} copies": join(k, to(0.1)) for k in (0.05, 0.1, 0.25, 0.5, 0.8)
+        },
+        "rounded to 0.1, 10%, adjacent": join(0.1, to(0.1), adjacent=True),
+        "rounded to 0.25, 30% copies": join(0.3, to(0.25)),
+        "rounded to 0.01, 10% copies": join(0.1, to(0.01)),
         "ratings, all twice": join(0.5, ratings),
         "ratings, 25%, adjacent": join(0.25, ratings, adjacent=True),
-        "binary and unrounded, 25%": join(0.25, lambda: normal() > 0, normal),
-        "half zeros, 25%": join(0.25, lambda: np.maximum(normal(), 0)),
+        "binary and unrounded, 25% copies": join(0.25, lambda: normal() > 0, normal),
+        "half zeros, 25% copies": join(0.25, lambda: np.maximum(normal(), 0)),
         "*geometric": join(lambda: rng.geometric(0.4, n), normal),
         "*Zipf": join(lambda: np.minimum(rng.zipf(2.3, n), n // 8), normal, to(0.05)),
-        "*to 0.1, five times, adjacent": join(lambda: 5, to(0.1), adjacent=True),
-        "*age and income, 20%": join(
+        "*rounded to 0.1, five times, adjacent": join(lambda: 5, to(0.1), adjacent=True),
+        "*age and income, 20% copies": join(
             0.2, partial(rng.integers, 18, 80, n), lambda: np.exp(3.5 + 0.6 * normal()).round()
         ),
-        "*vectors, 10%": join(
+        "*vectors, 10% copies": join(
             0.1, lambda: np.c_[to(0.5)(), to(0.5)()], lambda: np.c_[ratings(), to(0.1)()]
         ),
-        "*ratings and to 0.1, 20%": join(0.2, ratings, to(0.1)),
-        "*to 0.2, 15%": join(0.15, to(0.2)),
-        "*to 0.5, 25%": join(0.25, to(0.5)),
-        "*ratings, 25%": join(0.25, ratings),
-        "*ratings and to 0.01, 30%": join(0.3, ratings, to(0.01)),
-        "*to 0.1, a few six times": join(lambda: np.where(rng.random(n) < 0.04, 6, 1), to(0.1)),
+        "*ratings and rounded to 0.1, 20% copies": join(0.2, ratings, to(0.1)),
+        "*rounded to 0.2, 15% copies": join(0.15, to(0.2)),
+        "*rounded to 0.5, 25% copies": join(0.25, to(0.5)),
+        "*ratings, 25% copies": join(0.25, ratings),
+        "*ratings and rounded to 0.01, 30% copies": join(0.3, ratings, to(0.01)),
+        "*rounded to 0.1, a few six times": join(
+            lambda: np.where(rng.random(n) < 0.04, 6, 1), to(0.1)
+        ),
     }
 
 
@@ -71,7 +75,7 @@ def tied(rng, n):
         **{f"to {step}": pair(to(step)) for step in (0.01, 0.1, 0.3)},
         "ratings": pair(partial(rng.integers, 1, 6, n)),
         "half zeros": pair(lambda: np.maximum(rng.normal(size=n), 0)),
-        "binary and to 0.01": pair(partial(rng.integers, 0, 2, n), to(0.01)),
+        "binary and rounded to 0.01": pair(partial(rng.integers, 0, 2, n), to(0.01)),
         "geometric": pair(partial(rng.geometric, 0.15, n)),
         "*Poisson": pair(partial(rng.poisson, 20, n), partial(rng.poisson, 3, n)),
         "*heaped": pair(lambda: np.where(rng.random(n) < 0.5, to(0.5)(), to(0.1)()).round(1)),

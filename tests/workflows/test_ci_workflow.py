@@ -45,3 +45,14 @@ def test_the_baseline_changes_only_on_accept_and_its_absence_is_said(run):
     assert run("regresses", status=3) == (True, False, "accepted")
     assert run("unfinished", "true", status=1) == (False, False, "accepted")
     assert run("newer", "true") == (False, False, "newer")
+
+
+def test_an_outside_entry_joins_its_own_suite_alone(run, tmp_path):
+    (tmp_path / "entries/order").mkdir(parents=True)
+    (tmp_path / "entries/order/mine.py").touch()
+    run("accepted", "true")
+    run("compared")
+    assert (tmp_path / "calls").read_text("utf-8").splitlines() == [
+        f"leaderboard {suite} -o site/{suite}.html {entry}--baseline kept/baseline/{suite}.json"
+        for suite, entry in [("independence", ""), ("order", "-d entries/order/mine.py:mine ")]
+    ]

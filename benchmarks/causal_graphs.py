@@ -5,7 +5,6 @@ parents, plus noise, so the errors are the skeleton's missing and extra edges, a
 marks differ from the true graph's equivalence class.
 """
 
-import argparse
 import time
 
 import numpy as np
@@ -15,9 +14,10 @@ from causallearn.graph.GraphNode import GraphNode
 from causallearn.search.ConstraintBased.PC import pc
 from causallearn.utils.DAG2CPDAG import dag2cpdag
 from depbench_adapters.causal_learn import ci_test
+from simulation import Simulation
 from threadpoolctl import threadpool_limits
 
-NODES = 10
+NODES, ROWS, GRAPHS = 10, 300, 8
 LINKS = [lambda v: v, np.square, lambda v: v**3, np.tanh, np.abs, lambda v: np.sin(2 * v)]
 
 
@@ -41,24 +41,22 @@ def errors(test: str, data: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     found = pc(data, 0.05, test, show_progress=False).G.graph
     seconds, differs = time.process_time() - started, found != truth
     return {
-        "edges": np.triu(truth != 0).sum(),
-        "missing": np.triu((truth != 0) & (found == 0)).sum(),
-        "extra": np.triu((truth == 0) & (found != 0)).sum(),
-        "wrong pairs": np.triu(differs | differs.T).sum(),
-        "seconds": seconds,
+        "Missing edges": np.triu((truth != 0) & (found == 0)).sum(),
+        "Extra edges": np.triu((truth == 0) & (found != 0)).sum(),
+        "Wrong edges or arrows": np.triu(differs | differs.T).sum(),
+        "CPU seconds": seconds,
     }
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--graphs", type=int, default=8)
-    parser.add_argument("--rows", type=int, default=300)
-    options = parser.parse_args()
+    run = Simulation(__doc__)
     tests = {"accit": ci_test(), "causal-learn's KCI": "kci", "its Fisher's z": "fisherz"}
     with threadpool_limits(1):
         errors(tests["accit"], *draw(0, 100))  # Compiles.
-        graphs = [draw(seed, options.rows) for seed in range(options.graphs)]
+        graphs = [draw(seed, ROWS) for seed in range(run.trials(GRAPHS))]
         tables = {k: pd.DataFrame(errors(test, *g) for g in graphs) for k, test in tests.items()}
-    print(pd.DataFrame({k: each.mean() for k, each in tables.items()}).T.round(2).to_string())
-    paired = tables["accit"] - tables["causal-learn's KCI"]
-    print("accit less KCI:", paired.agg(["mean", "sem"]).round(2).to_string(), sep="\n")
+    rows = [
+        [name, *(f"{column.mean():.1f}±{column.sem():.1f}" for _, column in each.items())]
+        for name, each in tables.items()
+    ]
+    run.report("conditional.md", "graphs", ["PC with", *tables["accit"]], rows)

@@ -1,12 +1,14 @@
 """Copies of whole rows in tables whose two tested columns are too coarse to show them.
 
-python benchmarks/grouped/whole_rows.py
-
 Tables with a star were written after the method.
 """
 
+from collections import defaultdict
+from itertools import product
+
 import numpy as np
 import pandas as pd
+from simulation import RATES, Simulation, summary
 
 import depbench as db
 from depbench.inference.copied_rows import original_rows
@@ -56,20 +58,22 @@ def rejects(table: pd.DataFrame, rng: np.random.Generator) -> bool:
     return db.independence_test(rows[0], rows[1], n_resamples=99, rng=rng).pvalue <= 0.05
 
 
-def main() -> None:
-    print(f"At {ROWS} rows: copies found where there are none; false alarms with {SHARES} copied.")
+def rows(trials: int) -> list[list[str]]:
     rng = np.random.default_rng(0)
-    found: dict[str, np.ndarray] = {}
-    for column, n in enumerate(ROWS):
-        for trial in range(TRIALS):
-            for name, table in tables(rng, n).items():
-                copied = rng.choice(n, round(SHARES[trial % len(SHARES)] * n), replace=False)
-                joined = table.iloc[rng.permutation(np.r_[np.arange(n), copied])]
-                counts = found.setdefault(name, np.zeros((2, len(ROWS))))
-                counts[:, column] += original_rows(table) is not None, rejects(joined, rng)
-    for name, counts in found.items():
-        print(f"{name:36}", *(f"{each:.3f}" for each in counts.ravel() / TRIALS))
+    mistaken, alarms = defaultdict(float), defaultdict(float)
+    for n, trial in product(ROWS, range(trials)):
+        for name, table in tables(rng, n).items():
+            copied = rng.choice(n, round(SHARES[trial % len(SHARES)] * n), replace=False)
+            joined = table.iloc[rng.permutation(np.r_[np.arange(n), copied])]
+            case = f"{name.lstrip('* ')}; {n:,} rows"
+            mistaken[case] += (original_rows(table) is not None) / trials
+            alarms[case] += rejects(joined, rng) / trials
+    return [
+        summary("False alarms", alarms, trials),
+        summary("Ties taken for copies", mistaken, trials),
+    ]
 
 
 if __name__ == "__main__":
-    main()
+    run = Simulation(__doc__)
+    run.report("dependent-rows.md", "whole-rows", RATES, rows(run.trials(TRIALS)))
