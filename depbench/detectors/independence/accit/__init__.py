@@ -14,6 +14,7 @@ from depbench.detectors.conditional.accit import given_z
 from depbench.detectors.independence.accit import mixed, vectors
 from depbench.detectors.independence.accit.bayes_factors import evidence, pool_terms, terms
 from depbench.detectors.independence.accit.column_features import TABLES_FROM, features_of
+from depbench.detectors.independence.accit.vector_features import vector_of
 from depbench.registry.decorators import detector
 
 _MOST_COLUMNS = 2000
@@ -32,7 +33,7 @@ class _Views:
         self.views, self.categorical = views, "category" in kinds
         plain = views.shape[2] == 1 and not self.categorical
         self.columns = features_of(views[..., 0]) if plain else None
-        self.vector = lru_cache(1)(lambda index: vectors.vector_of(views[index]))
+        self.vector = lru_cache(1)(lambda index: vector_of(views[index]))
         kinds = kinds or ("number",) * views.shape[2]
         kept = _KEPT_VALUES // views[0].size + 1
         self.mixed = lru_cache(kept)(lambda index: mixed.Mixed(views[index], kinds))

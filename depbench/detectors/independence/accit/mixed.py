@@ -19,6 +19,7 @@ from depbench.detectors.independence.accit.categories import (
     category_of,
 )
 from depbench.detectors.independence.accit.column_features import Features, features_of
+from depbench.detectors.independence.accit.vector_features import Vector, vector_of
 
 _COLUMNS_WEIGHT = 0.4  # Indicators suit the joint blocks less well than numbers do.
 
@@ -37,8 +38,8 @@ class Mixed:
         ]
 
     @cached_property
-    def vector(self) -> vectors.Vector:
-        return vectors.vector_of(indicators(self.view, self.kinds))
+    def vector(self) -> Vector:
+        return vector_of(indicators(self.view, self.kinds))
 
 
 def statistics(x: Mixed, y: Mixed, orders: Array) -> Array:

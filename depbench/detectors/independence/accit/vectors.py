@@ -1,9 +1,6 @@
 """accit for vectors: it tries pairs of single columns, and features of all columns at once."""
 
-import inspect
 import math
-from dataclasses import dataclass
-from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,19 +14,12 @@ from depbench.detectors.independence.accit.bayes_factors import (
 )
 from depbench.detectors.independence.accit.column_features import (
     Features,
-    clipped,
-    features_of,
-    normal_score,
 )
+from depbench.detectors.independence.accit.vector_features import Vector
 from depbench.numerics.jit import kernel
-from depbench.numerics.ranks import ranked
 from depbench.numerics.sums import dot, log_sum_exp
 
 MOST_PAIRS = 256  # Of a column of x with one of y, to be tried on their own.
-_MOST_MULTIPLIED = 12  # The columns whose products are features.
-_MOST_CROSSED = 8  # The leading components whose products are features.
-_EMPTY = 1e-10
-_crossings = cache(np.triu_indices)
 
 _COLUMNS_WEIGHT, _COMPONENTS_WEIGHT = 0.22, 0.04
 """The prior weights of all pairs of columns, and of the two first principal components."""
@@ -67,56 +57,7 @@ BLOCKS = _with_mirrors(
         JointBlock("radius", "radius", 0.085, sparse=True),
     ]
 )
-
-
-class Group(NamedTuple):
-    features: Array
-    """Shape (n, count). Each has mean 0 and variance 1."""
-    rank: float
-    """Their effective number, which correlation among them lowers."""
-    unevenness: tuple[float, float]
-    """How much they rest on a few rows: all of them together, and one of them on average."""
-
-
-@dataclass(frozen=True)
-class Vector:
-    """The features of one view."""
-
-    view: Array
-    dim: int
-    groups: dict[str, Group]
-    component: Features
-    """The features of the first principal component."""
-
-    @cached_property
-    def columns(self) -> Features:
-        return features_of(self.view.T)
-
-
-def vector_of(view: Array) -> Vector:
-    """Make a view's features from ranks and clipped values, so that no unit or outlier rules."""
-    (n, dim), ranks = view.shape, ranked(view[None])
-    few = dim if dim <= _MOST_MULTIPLIED else 0
-    shares = ((ranks.average - 0.5) / n).T
-    scores = _group(inspect.unwrap(normal_score)(shares.copy()))
-    values = _group(np.array(list(map(clipped, view.T.copy(), ranks.order))).T)
-    _, spread, axes = np.linalg.svd(scores.features, full_matrices=False)
-    leading = axes[spread > 1e-6 * spread.max(initial=0)][: max(n // 4, 1)]
-    # Each rises with most of its columns, whichever sign the decomposition gave it.
-    whitened = _group(scores.features @ leading.T * np.copysign(1, leading.sum(axis=1)))
-    cosines = np.cos(np.pi * shares[:, :few])
-    groups = {
-        "values": values,
-        "scores": scores,
-        "whitened": whitened,
-        "sizes": _group(np.abs(values.features)),
-        "radius": _group(np.linalg.norm(values.features, axis=1, keepdims=True)),
-        "products": _products(cosines - cosines.sum(axis=0) / n, 1),
-        "quadratic": _products(whitened.features[:, :_MOST_CROSSED], 0),
-    }
-    # Rounded, so that rows which are equal stay tied.
-    component = whitened.features[:, :1].sum(axis=1).round(9) if dim > 1 else view[:, 0]
-    return Vector(view, dim, groups, features_of(component[None]))
+_LOG_WEIGHTS = np.log([(1 - _COLUMNS_WEIGHT - _COMPONENTS_WEIGHT) * k.weight for k in BLOCKS])
 
 
 def terms(x: Vector, y: Vector, orders: Array) -> Array:
@@ -144,31 +85,40 @@ def as_terms(found: Array, weight: float) -> Array:
 
 
 def joint_terms(x: Vector, y: Vector, orders: Array) -> Array:
-    found = np.full((len(orders), len(BLOCKS)), -np.inf)
-    share = 1 - _COLUMNS_WEIGHT - _COMPONENTS_WEIGHT
+    found = np.full((len(BLOCKS), len(orders)), -np.inf)
     for b, block in enumerate(BLOCKS):
         first, second = x.groups[block.x], y.groups[block.y]
         if first.rank and second.rank:
             uneven = first.unevenness[block.sparse] * second.unevenness[block.sparse]
-            rows, shape = first.features.T.copy(), (first.rank, second.rank, uneven)
-            found[:, b] = _block_terms(rows, second.features, orders, *shape, block.sparse)
-            found[:, b] += math.log(share * block.weight)
-    return found
+            shape = first.rank, second.rank, uneven, block.sparse
+            _block_terms(first.features, second.features, orders, *shape, found[b])
+    return found.T + _LOG_WEIGHTS
 
 
 @kernel(fastmath={"reassoc", "contract"})
 def _block_terms(
-    x: Array, y: Array, orders: Array, x_rank: float, y_rank: float, uneven: float, sparse: bool
-) -> Array:
-    (n, width), found = y.shape, np.empty(len(orders))
-    shuffled, matrix = np.empty((n, width)), np.empty((len(x), width))
+    x: Array,
+    y: Array,
+    orders: Array,
+    x_rank: float,
+    y_rank: float,
+    uneven: float,
+    sparse: bool,
+    found: Array,
+) -> None:
+    """Write the log Bayes factor of two groups of features to ``found``, for each order."""
+    width, n = y.shape
+    rows, shuffled, matrix = np.empty((n, width)), np.empty((n, width)), np.empty((len(x), width))
+    for k in range(width):
+        for i in range(n):
+            rows[i, k] = y[k, i] / n
     entries = matrix.reshape(-1)
     first, second = (1.0, 1.0) if sparse else (x_rank, y_rank)
     slope, power, offset = bayes_constants(first, second, n, uneven)
     for t in range(len(orders)):
         for i in range(n):
             for k in range(width):
-                shuffled[i, k] = y[orders[t, i], k] / n
+                shuffled[i, k] = rows[orders[t, i], k]
         np.dot(x, shuffled, matrix)
         if sparse:
             for k in range(len(entries)):
@@ -178,26 +128,3 @@ def _block_terms(
             # Scaled as if there were x_rank and y_rank uncorrelated features.
             squares = min(dot(entries, entries) * x_rank * y_rank / len(entries), x_rank, y_rank)
             found[t] = log_bayes_factor(squares, slope, power, offset)
-    return found
-
-
-def _products(features: Array, offset: int) -> Group:
-    """Multiply every two features, and with an offset of 0 also each by itself."""
-    first, second = _crossings(features.shape[1], offset)
-    return _group(features[:, first] * features[:, second])
-
-
-def _group(features: Array) -> Group:
-    centred = features - features.sum(axis=0) / len(features)
-    deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(features))
-    (kept,) = (deviations > _EMPTY).nonzero()
-    unit = np.ascontiguousarray(centred.take(kept, axis=1) / deviations[kept])
-    if not len(kept):
-        return Group(unit, 0.0, (0.0, 0.0))
-    # Satterthwaite's tr(C)² / tr(C²), for the features' correlation matrix C.
-    narrow = unit if len(kept) <= len(unit) else unit.T
-    rank = float(unit.size**2 / np.square(narrow.T @ narrow).sum())
-    excess = unit * unit - 1
-    together = excess.sum(axis=1) / len(kept)
-    unevenness = rank * (together @ together) / len(unit), np.vdot(excess, excess) / unit.size
-    return Group(unit, rank, unevenness)
