@@ -197,18 +197,6 @@ def studies() -> Rows:
         yield [title, *(str(program("-c", code.format(k))[0]) for k in range(len(sizes)))]
 
 
-def commands() -> Rows:
-    """Commands from start to answer, on a table of 10 columns."""
-    sizes = 200, 20_000
-    yield ["Command", *(f"{n:,} rows" for n in sizes)]
-    for n in sizes:
-        table(n, 10).to_csv(f"{n}.csv", index=False)
-    for words in ANALYSES:
-        program("-m", "depbench", *words.format(f"{sizes[0]}.csv").split())
-        runs = (program("-m", "depbench", *words.format(f"{n}.csv").split()) for n in sizes)
-        yield [f"`{words.split()[0]}`", *(str(found) for found, _ in runs)]
-
-
 def first_runs() -> Rows:
     """The first run after installing, with nothing compiled."""
     yield ["Command", "Cost", "Mentions compiling"]
@@ -220,7 +208,7 @@ def first_runs() -> Rows:
 
 
 ANALYSES = "test {} -x 1 -y 2", "order {} -x 1-5 -y 6-10", "screen {} -j 1"
-PARTS = statistics, tests, orders, screens, scenarios, studies, results, commands, first_runs
+PARTS = statistics, tests, orders, screens, scenarios, studies, results, first_runs
 
 
 def shape(sizes: tuple[int, int, int]) -> str:

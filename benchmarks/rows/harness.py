@@ -1,13 +1,11 @@
 """What the harness itself costs: for each trial, at start-up, and on a second worker."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from measuring import Times, race, row
+from release import python
 
 import depbench as db
 
@@ -55,7 +53,7 @@ def harness_overhead() -> Times:
                 (path := Path(folder, "trivial", name)).parent.mkdir(exist_ok=True)
                 path.write_text(source.replace("TRIALS", str(trials)))
             started = time.perf_counter()
-            _python("-m", "benchopt", "run", f"{folder}/trivial", "--no-plot", "--no-display")
+            python("-m", "benchopt", "run", f"{folder}/trivial", "--no-plot", "--no-display")
             return time.perf_counter() - started
 
     def ours() -> float:
@@ -72,15 +70,13 @@ def harness_overhead() -> Times:
 
 @row("`import depbench`", peer="`import hyppo`", target=10)
 def start_import() -> Times:
-    return race(
-        lambda: _python("-c", "import hyppo"), lambda: _python("-c", "import depbench"), None
-    )
+    return race(lambda: python("-c", "import hyppo"), lambda: python("-c", "import depbench"), None)
 
 
 @row("`depbench list`", peer="`import hyppo`", target=3)
 def start_list() -> Times:
     return race(
-        lambda: _python("-c", "import hyppo"), lambda: _python("-m", "depbench", "list"), None
+        lambda: python("-c", "import hyppo"), lambda: python("-m", "depbench", "list"), None
     )
 
 
@@ -94,9 +90,3 @@ def two_workers() -> Times:
     timed(50, 2)
     trials = round(200 * 60 / timed(200, 1))
     return Times(timed(trials, 1), timed(trials, 2))
-
-
-def _python(*arguments: str) -> None:
-    # Without bytecode every import is several times slower, for the peer and for us.
-    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)

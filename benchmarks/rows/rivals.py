@@ -5,6 +5,7 @@ R's HHG and BET are not installed, so their times are stated ones, from this kin
 
 from hyppo.independence import HHG, MGC
 from measuring import Times, best_time, race, row, sample, within
+from sklearn.feature_selection import mutual_info_regression
 
 import depbench as db
 
@@ -55,3 +56,13 @@ def adp() -> Times:
 @row("BEAST, n = 200", peer="R's BET, stated", target=20)
 def beast() -> Times:
     return _beside_stated(0.011, "beast", 200)
+
+
+@row("KSG, n = 100,000", peer="scikit-learn", target=6)
+def ksg() -> Times:
+    x, y = sample(100_000)
+    return race(
+        lambda: mutual_info_regression(x[:, None], y, random_state=0)[0],
+        lambda: db.mutual_information(x, y, "ksg"),
+        within(1e-3),  # We draw in far outliers, which the peer leaves.
+    )

@@ -1,4 +1,4 @@
-"""The default test on series, and what its check for series costs on independent rows."""
+"""The default test on series."""
 
 import numpy as np
 from measuring import Times, race, row
@@ -17,13 +17,4 @@ def series_test() -> Times:
         lambda: DcorrX().test(x, y, reps=199),
         lambda: db.independence_test(x, y, n_resamples=199, rng=0),
         agree=None,
-    )
-
-
-@row("Default test on independent rows, n = 200", peer='sampling="independent"', target=0.85)
-def series_check() -> Times:
-    x, y = np.random.default_rng(0).normal(size=(2, 200))
-    return race(
-        lambda: db.independence_test(x, y, sampling="independent", rng=0).pvalue,
-        lambda: db.independence_test(x, y, rng=0).pvalue,
     )
