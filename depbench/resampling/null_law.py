@@ -55,7 +55,7 @@ class NullLaw:
         """The statistic of the rows as they stand, at each lag."""
         n = self.resamples.sample.n
         if self.lags is not None or self.both_ways:
-            return self._of_orders(np.arange(n)[None] if self.lags is None else self.lags, rng)
+            return self.of_orders(np.arange(n)[None] if self.lags is None else self.lags, rng)
         pairs = Pairs.of(np.array([self.left]), np.array([self.right]), n)
         return detector_calls.scores(self.detector, self.prepared, pairs, rng)
 
@@ -74,13 +74,13 @@ class NullLaw:
             return self._shortcut(stop - start, np.random.default_rng((self.seed, start)))
         drawn = self.resamples.draw(self.seed, start, stop - start)
         rng = detector_calls.generator(self.detector, self.seed, start + 1)
-        score = self._of_orders if drawn.ndim == 2 else self._of_values
+        score = self.of_orders if drawn.ndim == 2 else self._of_values
         if self.lags is None:
             return score(drawn, rng)
         lagged = drawn[:, self.lags].reshape(-1, *drawn.shape[1:])
         return score(lagged, rng).reshape(len(drawn), -1).max(axis=1)
 
-    def _of_orders(self, orders: Array, rng: np.random.Generator | None) -> Array:
+    def of_orders(self, orders: Array, rng: np.random.Generator | None) -> Array:
         pairs = Pairs.permuting(orders, self.left, self.right)
         values = detector_calls.scores(self.detector, self.prepared, pairs, rng, self.compared_with)
         if not self.both_ways:
@@ -109,9 +109,9 @@ class RankLaw(NullLaw):
         prepared = sample if detector.random else detector_calls.prepared(detector, sample, None)
         return cls(detector, free_shuffles(sample), prepared, seed, both_ways=both_ways)
 
-    def _of_orders(self, orders: Array, rng: np.random.Generator | None) -> Array:
+    def of_orders(self, orders: Array, rng: np.random.Generator | None) -> Array:
         if rng is None:
-            return super()._of_orders(orders, rng)
+            return super().of_orders(orders, rng)
         # Each sample that reads this law made its own random choices in `prepare`.
         return self._of_values(orders.astype(np.float64)[..., None], rng)
 

@@ -101,14 +101,14 @@ class GivenNulls(PairNulls):
         return np.arange(len(self.pairs.n))
 
     def comparison(self, i: int) -> Comparison | None:
-        pairs, rng = self.pairs, np.random.default_rng((self.pairs.seed, i, 3))
+        pairs, rng = self.pairs, np.random.default_rng((self.pairs.seed, self.pairs.ids[i], 3))
         try:
             x, y, assumed = self._tested(i)
             found = judging.comparison(pairs.detector, x, y, rng)
         except NotApplicable as error:
             self.undecided[i], pairs.forward[i] = error, np.nan
             return None
-        self._assumed[i], self.correlation[i] = assumed, _strongest(x, y)
+        self.assumptions[i], self.correlation[i] = assumed, _strongest(x, y)
         if isinstance(found, Outcome):
             pairs.settle(i, found)
             return None

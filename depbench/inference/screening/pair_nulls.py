@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
@@ -12,18 +12,17 @@ from depbench.core.sample import Sample
 from depbench.core.validation import Array, read_only
 from depbench.inference.sampling import Layout
 from depbench.inference.screening.column_pairs import ColumnPairs
+from depbench.inference.screening.equal_rows import may_hold_copies
 from depbench.resampling.auto import auto, choose, is_plain
 from depbench.resampling.comparison import Comparison, usable_parts
-from depbench.resampling.repeated_rows import has_ties
 from depbench.resampling.series.detection import both_remember
 from depbench.resampling.series.innovations import FEWEST_ROWS
 from depbench.resampling.series.scheme import series, series_null
-from depbench.resampling.series.sorted_rows import grows_in_time
 from depbench.resampling.series.variable import Variable
 from depbench.resampling.shuffle import INDEPENDENT_ROWS, independent
 
 _MOST_UNDECIDED = 0.1
-_CHANCE = 0.05  # The p-value that the table as a whole must reach to show memory.
+_FEW_PAIRS = 500  # So many are looked at in full sooner than the quick look is compiled.
 
 
 class PairNulls:
@@ -37,31 +36,22 @@ class PairNulls:
         """The pairs that the scheme cannot judge, with its reasons."""
         self.correlation = np.full(len(pairs.n), np.nan)
         """That of what was tested, for the pairs where this was residuals and not the values."""
-        self._assumed: dict[int, str] = {}
+        self.assumptions: dict[int, str] = {}
+        """What was assumed of the rows, for the pairs that were looked at."""
         self._present = ~np.isnan(pairs.columns.values)
-        self._variables = [self._variable(*each) for each in enumerate(self._present)]
-
-    @cached_property
-    def _totals(self) -> set[int]:
-        """The columns that only grow and are series, so that they never pass for sorted rows."""
-        values = self.pairs.columns.values
-        full = np.flatnonzero(self._present.all(axis=1)).tolist()
-        return {k for k in full if grows_in_time(values[k], (values[j] for j in full if j != k))}
+        self._whole = cache(lambda column: self._variable(column, self._present[column]))
 
     def doubtful(self) -> Array:
-        """The pairs that need a look of their own. Their columns alone clear all the others."""
-        pairs, layout = self.pairs, self.layout
+        """The pairs that need a look of their own. A quick one clears all the others."""
+        pairs, layout, signs = self.pairs, self.layout, self.pairs.columns.signs
         doubtful = ~pairs.constant & (self.scheme is not independent)
         if self.scheme is auto and layout.groups is None:
-            memory, tied = np.ones(len(self._present)), np.zeros(len(self._present), dtype=bool)
-            for column in np.union1d(pairs.a, pairs.b).tolist():
-                variable = self._variables[column]
-                memory[column], tied[column] = variable.memory, has_ties(variable.view)
-            if memory.min() * len(memory) > _CHANCE:  # No more than chance gives so many columns.
-                memory[:] = 1
+            tied = signs.tied[pairs.a] & signs.tied[pairs.b]
+            if np.count_nonzero(tied) > _FEW_PAIRS:
+                tied[tied] = may_hold_copies(pairs.columns.values, pairs.a[tied], pairs.b[tied])
             doubtful &= (
-                both_remember(memory[pairs.a], memory[pairs.b])
-                | (tied[pairs.a] & tied[pairs.b])
+                both_remember(signs.memory[pairs.a], signs.memory[pairs.b])
+                | tied
                 | ((layout.time is not None) & (pairs.n < FEWEST_ROWS))
             )
         return np.flatnonzero(doubtful)
@@ -75,13 +65,13 @@ class PairNulls:
         except InputError as error:
             self.undecided[i] = error
             return None
-        self._assumed[i] = null.assumed
+        self.assumptions[i] = null.assumed
         if not parts or is_plain(null, sample):
             pairs.constant[i] = not parts
             return None
         if (first := null.described[0]).about:
             self.correlation[i] = _correlation(first.sample.x[:, 0], first.sample.y[:, 0])
-        self.special[i], rng = True, np.random.default_rng((pairs.seed, i, 3))
+        self.special[i], rng = True, np.random.default_rng((pairs.seed, pairs.ids[i], 3))
         return Comparison(pairs.detector, parts, rng, both_ways=pairs.both_ways)
 
     def described(self, i: int) -> Sequence[Resamples]:
@@ -96,7 +86,7 @@ class PairNulls:
 
     def assumed(self) -> str:
         """One line: the commonest assumptions, with the number of pairs under each."""
-        counts = Counter(self._assumed[i] for i in sorted(self._assumed))
+        counts = Counter(self.assumptions[i] for i in sorted(self.assumptions))
         cleared = np.count_nonzero(~self.pairs.constant) - counts.total() - len(self.undecided)
         counts += Counter({INDEPENDENT_ROWS: max(int(cleared), 0)})
         if len(counts) < 2:
@@ -108,7 +98,7 @@ class PairNulls:
         columns = int(self.pairs.a[i]), int(self.pairs.b[i])
         rows = self._present[columns[0]] & self._present[columns[1]]
         x, y = (
-            self._variables[k] if (rows == self._present[k]).all() else self._variable(k, rows)
+            self._whole(k) if (rows == self._present[k]).all() else self._variable(k, rows)
             for k in columns
         )
         time, groups = self.layout.time, self.layout.groups
@@ -116,7 +106,7 @@ class PairNulls:
             time=None if time is None else time[rows],
             groups=None if groups is None else np.unique(groups[rows], return_inverse=True)[1],
         )
-        total = groups is None and not self._totals.isdisjoint(columns)
+        total = groups is None and self.pairs.columns.signs.total[[*columns]].any()
         if self.scheme is auto and not (total and both_remember(x.memory, y.memory)):
             return sample, choose(sample, None, x, y)
         if self.scheme in (auto, series):
@@ -125,10 +115,11 @@ class PairNulls:
 
     def _variable(self, column: int, rows: Array) -> Variable:
         time = self.layout.rows if self.layout.time is None else self.layout.time
-        values = self.pairs.columns.values[column, :, None]
+        columns = self.pairs.columns
+        values = columns.values[column, :, None]
         if not rows.all():
             values, time = read_only(values[rows]), time[rows]
-        return Variable(values, time, column, (self.pairs.columns.kinds[column],))
+        return Variable(values, time, int(columns.places[column]), (columns.kinds[column],))
 
 
 def _correlation(x: Array, y: Array) -> float:
