@@ -1,9 +1,12 @@
 """A study's detectors or scenarios as a user would write them: labelled only where that matters."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 from depbench.core.component import Component
 from depbench.core.scenario import Scenario
+
+T = TypeVar("T")
 
 
 def default_label(component: Component) -> str:
@@ -12,8 +15,8 @@ def default_label(component: Component) -> str:
 
 
 def written_entries(
-    selectors: Mapping[str, str], components: Mapping[str, Component]
-) -> list[str] | dict[str, str]:
-    """The selectors in a list if that gives them their labels, and otherwise in a mapping."""
-    unlabelled = all(label == default_label(components[label]) for label in selectors)
-    return list(selectors.values()) if unlabelled else dict(selectors)
+    entries: Mapping[str, T], components: Mapping[str, Component]
+) -> list[T] | dict[str, T]:
+    """The entries in a list if that gives them their labels, and otherwise in a mapping."""
+    unlabelled = all(label == default_label(components[label]) for label in entries)
+    return list(entries.values()) if unlabelled else dict(entries)

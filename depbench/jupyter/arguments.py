@@ -1,5 +1,6 @@
 """Splits and parses a magic's arguments, and reports mistakes as IPython does."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -10,6 +11,25 @@ from IPython.core.error import UsageError
 from depbench.core.errors import InputError
 
 T = TypeVar("T")
+_QUOTED_OR_CHARACTER = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*')|.""", re.DOTALL)
+
+
+class Interrupted(KeyboardInterrupt):
+    """An interrupt that IPython shows as one line. Like any other, it halts Run All."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+@contextmanager
+def one_line_interrupt(message: str = "Interrupted.") -> Iterator[None]:
+    """Show this message in place of the traceback if the user interrupts the block."""
+    try:
+        yield
+    except Interrupted:
+        raise
+    except (KeyboardInterrupt, typer.Abort):
+        raise Interrupted(message) from None
 
 
 @contextmanager
@@ -47,6 +67,18 @@ def split(line: str) -> list[str]:
     if quote or depth:
         raise InputError(f"A {'quote' if quote else 'bracket'} is not closed in {words[-1]}")
     return words
+
+
+def split_at_commas(text: str) -> list[str]:
+    """The parts of a text between those commas that are outside brackets and quotes."""
+    parts, depth = [""], 0
+    for token in _QUOTED_OR_CHARACTER.findall(text):
+        depth += (token in "[(") - (token in "])")
+        if token == "," and depth <= 0:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [each.strip() for each in parts if each.strip()]
 
 
 def parse_options(kind: type[T], words: list[str], magic: str) -> T | None:

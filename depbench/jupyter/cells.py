@@ -1,17 +1,24 @@
 """Runs a ``%%depbench`` cell, and registers the detector that it defines."""
 
 import ast
+import inspect
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from IPython.core.error import UsageError
 
 from depbench import registry
-from depbench.jupyter.arguments import usage_errors
+from depbench.core.errors import InputError
+from depbench.core.selectors import parse
+from depbench.core.task import DEFAULT_TASK
 from depbench.registry.decorators import detector
+from depbench.workflows.options import StudyOptions
+from depbench.workflows.studies import scenario_tasks
 
 
-def register_cell(shell: Any, cell: str, task: str) -> list[str]:
-    """The names of the detectors that the cell decorates, or else of its last public function."""
+def run_cell(shell: Any, cell: str) -> tuple[list[str], list[ast.FunctionDef]]:
+    """Returns the names of the detectors that the cell decorates, and its public functions."""
     registry.load_plugins()
     source, before = shell.transform_cell(cell), dict(registry.detectors.defined)
     file = shell.compile.cache(source, shell.execution_count, raw_code=cell)  # For tracebacks.
@@ -19,13 +26,85 @@ def register_cell(shell: Any, cell: str, task: str) -> list[str]:
     exec(compile(tree, file, "exec"), shell.user_global_ns)  # Its errors keep their tracebacks.
 
     decorated = [k for k, each in registry.detectors.defined.items() if before.get(k) is not each]
-    functions = [each.name for each in tree.body if isinstance(each, ast.FunctionDef)]
-    if not (names := decorated or [name for name in functions if not name.startswith("_")][-1:]):
+    for name in decorated:
+        _check_name(name)
+    functions = [
+        each
+        for each in tree.body
+        if isinstance(each, ast.FunctionDef)
+        and not each.name.startswith("_")
+        and callable(shell.user_global_ns.get(each.name))  # A decorated scenario is not.
+    ]
+    return decorated, functions
+
+
+def detector_among(functions: Sequence[ast.FunctionDef], asked: Collection[str]) -> str:
+    """The last function that ``asked`` names, or else the last that no other one uses."""
+    if not functions:
         raise UsageError("This cell defines no detector. Write a function, def mine(x, y): ...")
-    for name in registry.detectors.installed.keys() & names:
-        owner = registry.detectors.sources[name]
+    used = {
+        node.id
+        for each in functions
+        for node in ast.walk(each)
+        if isinstance(node, ast.Name) and node.id != each.name
+    }
+    names = [*dict.fromkeys(each.name for each in functions)]
+    chosen = ([k for k in names if k in asked] or [k for k in names if k not in used] or names)[-1]
+    _check_name(chosen)
+    helpers = [k for k in names if k != chosen and (k not in used or names[-1] != chosen)]
+    if helpers and chosen not in asked:
+        print(
+            f"The detector is {chosen}, and not {' or '.join(helpers)}. To choose otherwise, "
+            "decorate each detector with @db.detector."
+        )
+    return chosen
+
+
+def tasks_taking(function: Callable[..., Any]) -> list[str]:
+    """The tasks whose inputs are the function's arguments, or else those of the default task."""
+    arguments = inspect.signature(function).parameters.values()
+    needed = [k for k in arguments if k.default is k.empty and k.name not in ("rng", "truth")]
+    names = tuple(k.name for k in needed if k.kind in (k.POSITIONAL_ONLY, k.POSITIONAL_OR_KEYWORD))
+    tasks = sorted(registry.tasks.entries().values(), key=lambda each: each.name != DEFAULT_TASK)
+    inputs = names if any(each.inputs == names for each in tasks) else tasks[0].inputs
+    return [each.name for each in tasks if each.inputs == inputs]
+
+
+def register(function: Callable[..., Any], name: str, study: StudyOptions) -> None:
+    """Register a plain function, as the terminal would for the task of the study's scenarios.
+
+    Where they leave a choice, its arguments decide, and a line says how to decide otherwise.
+    """
+    fitting = tasks_taking(function)
+    with suppress(InputError):  # For now, since the study's file may name it.
+        detector(function, name=name, task=fitting[0])
+    studied = scenario_tasks(study)
+    chosen = [each for each in fitting if each in studied] or studied or fitting
+    detector(function, name=name, task=chosen[0])
+    if chosen != fitting[:1] and (others := [each for each in fitting if each != chosen[0]]):
+        print(
+            f"{name} is taken for a detector of the {chosen[0]} task. For another, add "
+            f"{' or '.join(f'--task {each}' for each in others)}."
+        )
+
+
+@contextmanager
+def task_hint(study: StudyOptions) -> Iterator[None]:
+    """If the block refuses a notebook's detector for its task, say how to give it another."""
+    try:
+        yield
+    except InputError as error:
+        names = {parse(each)[0] for each in study.detectors or ()}
+        own = [each for name, each in registry.detectors.defined.items() if name in names]
+        tasks = scenario_tasks(study) if own else []
+        if not tasks or all(any(map(each.serves, tasks)) for each in own):
+            raise
+        raise InputError(
+            f"{error} To make it one of the {tasks[0]} task, run its cell with --task {tasks[0]}, "
+            f'or decorate it with @db.detector(task="{tasks[0]}").'
+        ) from None
+
+
+def _check_name(name: str) -> None:
+    if owner := registry.detectors.sources.get(name):
         raise UsageError(f"The name {name!r} belongs to a detector of {owner}. Give yours another.")
-    if not decorated:
-        with usage_errors():
-            detector(shell.user_global_ns[names[0]], name=names[0], task=task)
-    return names

@@ -1,9 +1,12 @@
 """``%depbench`` and ``%%depbench``."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
@@ -13,10 +16,18 @@ from depbench import registry
 from depbench.core.errors import InputError
 from depbench.core.selectors import parse
 from depbench.harness.study import Study
-from depbench.jupyter.arguments import invoke, parse_options, split, usage_errors
-from depbench.jupyter.cells import register_cell
+from depbench.jupyter.arguments import (
+    invoke,
+    one_line_interrupt,
+    parse_options,
+    split,
+    usage_errors,
+)
+from depbench.jupyter.cells import detector_among, register, run_cell, task_hint
 from depbench.jupyter.comparison import ComparisonPanel
 from depbench.jupyter.live import LivePanel
+from depbench.jupyter.variables import with_variables
+from depbench.registry.decorators import detector
 from depbench.results.results import Results
 from depbench.views.plots.samples import preview
 from depbench.workflows.leaderboard import publish
@@ -24,6 +35,8 @@ from depbench.workflows.options import LeaderboardOptions, RunOptions, Score, St
 from depbench.workflows.run import checked_study, run_and_print
 from depbench.workflows.studies import chosen_study, finished_results, planned_run, require_finished
 
+_READ_RESULTS = ("export", "merge")
+_INTERRUPTED = 130  # The status into which the parser turns an interrupt.
 Wait = Annotated[bool, Option("--wait", help="Hold the cell until the end.")]
 
 
@@ -38,7 +51,9 @@ class LiveRunOptions(RunOptions):
 class CellOptions(LiveRunOptions):
     """Register the cell's detector, and run it beside the others."""
 
-    task: Annotated[str, Option(help="The task of a plain function.")] = "independence"
+    task: Annotated[
+        str | None, Option(help="The task of a plain function; by default that of the scenarios.")
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -74,27 +89,29 @@ class DepbenchMagics(Magics):
         %depbench show [RESULTS | FILE | SUITE | SCENARIO]           a panel, computing nothing
         %depbench list [NAME]                                        or any other command
 
-        %%depbench [SUITE] [-d DETECTOR] [-s SCENARIO] [--task order]
+        %%depbench [SUITE] [-d DETECTOR] [-s SCENARIO] [--task TASK]
         def mine(x, y): ...
 
         registers the cell's detector, and runs it beside the others. The options are those of run.
         """
         if cell is not None:
             return self._cell(line, cell)
-        magics: dict[str, tuple[type, Any]] = {
+        magics: dict[str, tuple[type[StudyOptions], Any]] = {
             "run": (LiveRunOptions, self._run),
             "leaderboard": (LiveLeaderboardOptions, self._leaderboard),
             "show": (ShowOptions, self._show),
         }
-        with usage_errors():
+        with usage_errors(), one_line_interrupt():
             name, *words = split(line) or ["--help"]
             if name == "--help":
                 return print(inspect.getdoc(DepbenchMagics.depbench))
             if name not in magics:
-                return _check_status(name, invoke(self._commands, [name, *words], "%depbench"))
+                return self._pass_on(name, words)
             kind, method = magics[name]
-            options: Any = parse_options(kind, words, f"%depbench {name}")
-            return options and method(options)
+            if (options := parse_options(kind, words, f"%depbench {name}")) is None:
+                return None
+            with task_hint(options := with_variables(options, self._variables)):
+                return method(options)
 
     def _cell(self, line: str, cell: str) -> LivePanel | None:
         with usage_errors():
@@ -102,15 +119,32 @@ class DepbenchMagics(Magics):
             words = words[1:] if words[:1] == ["run"] else words
             if not (options := parse_options(CellOptions, words, "%%depbench")):
                 return None
-        names = register_cell(self.shell, cell, options.task)
-        if not (options.source or options.scenarios or options.detectors):
-            print(f"Registered {', '.join(names)}. Try: %depbench run quick -d {names[0]}")
-            return None
-        with usage_errors():
+        names, functions = run_cell(self.shell, cell)
+        with usage_errors(), one_line_interrupt():
             listed = options.detectors or []
             named = {parse(each)[0] for each in listed}
+            if not names:
+                names = [detector_among(functions, named)]
+                function = self._variables[names[0]]
+                if options.task:
+                    detector(function, name=names[0], task=options.task)
+                else:
+                    register(function, names[0], with_variables(options, self._variables))
+            if not (options.source or options.scenarios or options.detectors):
+                return print(f"Registered {', '.join(names)}.{_first_try(names[0])}")
             detectors = [*(each for each in names if each not in named), *listed]
-            return self._run(replace(options, detectors=detectors), names)
+            options = with_variables(replace(options, detectors=detectors), self._variables)
+            with task_hint(options):
+                return self._run(options, names)
+
+    def _pass_on(self, name: str, words: list[str]) -> None:
+        """Run a command of the terminal, to which a variable that holds results is a file."""
+        with TemporaryDirectory() as folder:
+            for place, word in enumerate(takewhile(lambda each: not each.startswith("-"), words)):
+                if name in _READ_RESULTS and (results := self._variable(word)) is not None:
+                    words[place] = str(Path(folder, f"{word}.nc"))
+                    results.save(words[place])
+            _check_status(name, invoke(self._commands, [name, *words], "%depbench"))
 
     def _run(self, options: LiveRunOptions, own: Collection[str] = ()) -> LivePanel | None:
         if options.dry_run or options.as_json:
@@ -156,17 +190,34 @@ class DepbenchMagics(Magics):
         self._latest = panel = LivePanel(run, own=labels, output=path, on_end=connection.close)
         panel.choose(level=options.level, **choices).start()
         if options.wait:
-            require_finished(panel.wait(warn=False))
+            kept = "stored; the same line resumes" if options.store_in_use else "in the panel"
+            with one_line_interrupt(f"Stopped. What is done is {kept}."):
+                require_finished(panel.wait(warn=False))
         return panel
+
+    @property
+    def _variables(self) -> Mapping[Any, Any]:
+        return self.shell.user_ns  # type: ignore[union-attr]
 
     def _variable(self, name: str | None) -> Results | None:
         """The results that the notebook's variable of this name holds, itself or in a panel."""
-        value = self.shell.user_ns.get(name)  # type: ignore[union-attr]
+        value = self._variables.get(name)
         if isinstance(value, ComparisonPanel):
             return value.results
         return value if isinstance(value, Results) else None
 
 
+def _first_try(name: str) -> str:
+    """A line that runs a detector on its task's example, beside the default detector."""
+    task = registry.detectors[name].task
+    if not task.example:
+        return ""
+    rival = f" -d {task.default_detector}" if task.default_detector else ""
+    return f" Try: %depbench run -d {name}{rival} -s {task.example[1]}"
+
+
 def _check_status(command: str, status: int | None) -> None:
+    if status == _INTERRUPTED:
+        raise KeyboardInterrupt
     if status:
         raise InputError(f"{command} ended with status {status}.")

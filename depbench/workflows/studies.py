@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import os
-import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,7 +15,9 @@ from depbench.core.errors import InputError
 from depbench.core.task import LEVEL, check_scoring
 from depbench.harness.run import Run
 from depbench.harness.study import Study
+from depbench.registry.resolve import resolve_scenario
 from depbench.results.study_text import STUDY_FILE
+from depbench.support.terminal import command_line
 from depbench.workflows.options import StudyOptions
 
 if TYPE_CHECKING:  # Imported late, so that a study is refused without waiting for xarray.
@@ -45,6 +46,15 @@ def chosen_study(options: StudyOptions) -> Study:
     return study
 
 
+def scenario_tasks(options: StudyOptions) -> list[str]:
+    """The tasks of the scenarios that the options choose, whatever the detectors."""
+    scenarios = [*map(resolve_scenario, options.scenarios or ())]
+    if options.source and not (options.only and scenarios):
+        suite = Study.load(options.source).scenarios
+        scenarios += [each for k, each in suite.items() if k not in (options.without or ())]
+    return [*dict.fromkeys(each.task.name for each in scenarios)]
+
+
 def as_command(name: str, options: StudyOptions, *more: str, from_file: bool = False) -> str:
     """The command that computes and scores as the options say.
 
@@ -55,7 +65,7 @@ def as_command(name: str, options: StudyOptions, *more: str, from_file: bool = F
         words += ["--score", options.score]
     if options.level != LEVEL:
         words += ["--level", str(options.level)]
-    return shlex.join(["depbench", name, *words, *more])
+    return command_line(["depbench", name, *words, *more])
 
 
 def _changes(options: StudyOptions) -> list[str]:

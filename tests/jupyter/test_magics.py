@@ -4,7 +4,11 @@ import pytest
 from IPython.core.error import UsageError
 
 import depbench as db
+from depbench import registry
+from depbench.harness.run import Run
+from depbench.jupyter import magics
 from depbench.jupyter.live import LivePanel
+from depbench.workflows.run import checked_study
 
 STUDY = "-d pearson -s fading[n=30, snr=[0.5, 2]] --trials 50 -j 1"
 MINE = "def mine(x, y):\n    return abs(x.T @ y).item() ** {power}"
@@ -38,6 +42,68 @@ def test_a_cell_may_hold_helpers_a_grid_or_an_order_detector(magic):
     ]
     counted = magic("-s two_channel[dim_x=12] --trials 5 --task order", "def five(x, y): return 5")
     assert counted.wait().summary()["score"].tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("line", "cell", "task", "hint"),
+    [
+        ("", "def mine(x, y): return half(x)\ndef half(v): ...", "independence", "and not half"),
+        ("", "def old(x, y): ...\ndef mine(x, y): ...", "independence", "and not old"),
+        ("", "def mine(x, y): ...", "independence", "--task order"),
+        ("", "def mine(x, y, z, rng, k=1): ...", "conditional", "-s conditional.curved"),
+        ("quick --dry-run", "def mine(x, y): ...", "independence", "--task order"),
+        ("rp-paper --dry-run", "def mine(x, y): ...", "order", "detector of the order task"),
+        ("-s information.normal --dry-run", "def mine(a, b): ...", "information", "--task order"),
+        ("-s conditional.bowl --dry-run", "def mine(a, b, c): ...", "conditional", ""),
+        (
+            "-d mine -s fading --dry-run",
+            "def mine(x, y): ...\ndef f(x, y): ...",
+            "independence",
+            "",
+        ),
+    ],
+)
+def test_a_cell_finds_its_detector_and_its_task(magic, capsys, monkeypatch, line, cell, task, hint):
+    monkeypatch.setattr(magics, "run_and_print", checked_study)
+    magic(line, cell)
+    assert {k: v.task.name for k, v in registry.detectors.defined.items()} == {"mine": task}
+    assert hint in capsys.readouterr().out
+
+
+def test_a_detector_of_another_task_is_told_how_to_change_it(magic):
+    magic("", "def five(x, y): return 5")
+    with pytest.raises(UsageError, match="run its cell with --task order"):
+        magic("run -d five -s two_channel")
+
+
+def test_variables_serve_as_detectors_scenarios_and_results(magic, shell, tmp_path):
+    shell.run_cell(
+        "import depbench as db\ndef most(x, y, *, k=1): return k * x.max()\n"
+        "rows = db.table_scenario(range(9), range(9))"
+    )
+    shell.user_ns["done"] = done = magic("run -d most[k=2] -s rows[n=9] --trials 3 -j 1").wait()
+    assert (done["table"]["statistic"].sel(detector="most[k=2]") == 16).all()
+    magic("merge done done -o both.nc")
+    assert db.load(tmp_path / "both.nc").detectors == ["most[k=2]"]
+
+
+@pytest.mark.parametrize(
+    ("line", "waiting", "shown"),
+    [
+        (f"run {STUDY} --wait", (LivePanel, "wait"), "Stopped. What is done is stored; the same"),
+        (f"leaderboard {STUDY} -o b.html", (Run, "execute"), "Interrupted."),
+        ("list", (registry.Catalogue, "entries"), "Interrupted."),
+    ],
+)
+def test_an_interrupt_shows_one_line_and_halts(shell, monkeypatch, capsys, line, waiting, shown):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(*waiting, interrupt)
+    monkeypatch.setattr(LivePanel, "start", lambda self: self)
+    assert not shell.run_cell(f"%depbench {line}").success
+    (printed,) = capsys.readouterr().out.splitlines()
+    assert printed.startswith(shown)
 
 
 def test_a_bare_cell_registers_what_it_decorates(magic, capsys):

@@ -7,13 +7,14 @@ import numpy as np
 import scipy
 
 from depbench.core.parameters import Correlation, NonNegative, Range, Rows
-from depbench.core.sample import Sample
+from depbench.core.sample import Sample, Truth
 from depbench.core.validation import Array
 from depbench.numerics.laws import autoregression, correlated_normals
 from depbench.registry.decorators import scenario
 
 Process = Literal["ar", "walk", "trend", "season", "price", "long_memory", "counts"]
 Memory = Annotated[float, Range(-1, 1, strict=True)]
+_SERIES = Truth(series=True)  # For pictures. The rows have no times, so a test must find it out.
 
 
 @scenario(name="series.shocks")
@@ -53,7 +54,7 @@ def shocks(
         "long_memory": long_memory,
         "counts": lambda shocks: np.round(4 * np.exp(ar(shocks))),
     }
-    return Sample(*map(processes[process], correlated_normals(rng, (trials, n, 1), rho)))
+    return Sample(*map(processes[process], correlated_normals(rng, (trials, n, 1), rho)), _SERIES)
 
 
 @scenario(name="series.bowl")
@@ -67,7 +68,7 @@ def bowl(
 ) -> Sample:
     """y is ``strength`` × x² plus noise, and both x and the noise are autoregressions."""
     x, noise = autoregression(rng.standard_normal((2, trials, n, 1)), memory)
-    return Sample(x, strength * x**2 + noise)
+    return Sample(x, strength * x**2 + noise, _SERIES)
 
 
 @scenario(name="series.volatility")
@@ -82,4 +83,4 @@ def volatility(
     """Two uncorrelated series whose spread swells and fades together, as that of returns does."""
     level, x, y = rng.standard_normal((3, trials, n, 1))
     spread = np.exp(strength * autoregression(level, memory))
-    return Sample(spread * x, spread * y)
+    return Sample(spread * x, spread * y, _SERIES)
