@@ -1,50 +1,56 @@
-"""Measure accit against its rivals: python benchmarks/accit.py [RESULTS.nc ...]
+"""Measure accit against its rivals, for docs/detectors/accit.md.
 
-The files hold the suites `real` and `independence`. The shapes that were set aside are run here.
+The suites are run as far as the store lacks them, and benchmarks/standings.py shares that store.
 """
 
 import inspect
-import sys
+from collections.abc import Iterator, Mapping
 
+import pandas as pd
 import unseen_shapes
+from simulation import Simulation
 
 import depbench as db
 
-RIVALS = [
-    "adp",
-    "hsic_agg",
-    "mgc",
-    "hhg",
-    "nocco",
-    "tau_star",
-    "tice",
-    "dcor",
-    "hsic",
-    "xi",
-    "ccit",
-]
+PAGE = "detectors/accit.md"
+RIVALS = "adp hsic_agg mgc hhg nocco tau_star tice dcor hsic xi ccit"
+BOARDS = {
+    ("real", "univariate"): "Real pairs of numbers",
+    ("real", "categories"): "Real pairs with a category",
+    ("shapes", "univariate"): "Simulated shapes",
+    ("independence", "univariate"): "`independence`, two columns",
+    ("independence", "vector"): "`independence`, vectors",
+}
+LEAST_LOSS = {"real": 0.1, "shapes": 0.15, "independence": 0.15}
 
 
-def report(title: str, results: db.Results) -> None:
-    for board, rows in results.by_scenario().query("not oracle").groupby("board"):
-        table = rows.pivot(index="scenario", columns="detector", values="score")
-        ours, rivals = table["accit"], table.drop(columns="accit")
-        gaps = (rivals.max(axis=1) - ours).sort_values(ascending=False)
-        losses = [f"{k} {v:.2f} ({rivals.loc[k].idxmax()})" for k, v in gaps[gaps > 0.1].items()]
-        print(
-            f"{title}, {board} ({len(table)}): accit {ours.mean():.3f}, best single rival "
-            f"{rivals.mean().max():.3f} ({rivals.mean().idxmax()}), best in hindsight "
-            f"{rivals.max(axis=1).mean():.3f}; over 0.1 behind: {', '.join(losses)}"
-        )
-
-
-def unseen() -> db.Results:
+def studies(trials: int) -> dict[str, db.Study]:
     names = [name for name, _ in inspect.getmembers(unseen_shapes, inspect.isfunction)]
     shapes = {name: f"{unseen_shapes.__file__}:{name}[n=[30,50,80,130]]" for name in names}
-    return db.Study(["accit", *RIVALS], shapes, trials=200, seed=0).run(store=".depbench")
+    suites = {name: db.Study.load(name, trials=trials) for name in ("real", "independence")}
+    return suites | {"shapes": db.Study(["accit", *RIVALS.split()], shapes, trials)}
+
+
+def losses(ours: pd.Series, rivals: pd.DataFrame, least: float) -> Iterator[list[str]]:
+    gaps = (rivals.max(axis=1) - ours).sort_values(ascending=False)
+    for name, gap in gaps[gaps > least].items():
+        yield [f"`{name}`", f"{gap:.2f} (`{rivals.loc[name].idxmax()}`)"]
+
+
+def report(run: Simulation, results: Mapping[str, db.Results]) -> None:
+    scores = {name: each.by_scenario().query("not oracle") for name, each in results.items()}
+    powers, lost = [], []
+    for (source, board), title in BOARDS.items():
+        rows = scores[source][scores[source]["board"] == board]
+        rivals = rows.pivot(index="scenario", columns="detector", values="score")
+        ours, means = rivals.pop("accit"), rivals.mean()
+        best = f"{means.max():.3f} (`{means.idxmax()}`)"
+        powers.append([title, f"{ours.mean():.3f}", best, f"{rivals.max(axis=1).mean():.3f}"])
+        lost += losses(ours, rivals, LEAST_LOSS[source])
+    run.report(PAGE, "accit-power", ["Data", "`accit`", "Best rival", "Hindsight"], powers)
+    run.report(PAGE, "accit-losses", ["Data", "Behind by"], lost)
 
 
 if __name__ == "__main__":
-    for path in sys.argv[1:]:
-        report(path, db.load(path))
-    report("Shapes that were set aside", unseen())
+    run = Simulation(__doc__)
+    report(run, {k: each.run(store=".depbench") for k, each in studies(run.trials(200)).items()})

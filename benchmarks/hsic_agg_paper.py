@@ -6,6 +6,8 @@ bootstrap, so ours should be at least as powerful, but need not be equal.
 """
 
 import numpy as np
+from score_tables import decimals, measure
+from simulation import Simulation
 
 import depbench as db
 
@@ -28,6 +30,7 @@ def perturbed_uniform(rng, *, n=200):
 
 
 if __name__ == "__main__":
-    scenario = db.scenario(perturbed_uniform).with_params(n=list(PUBLISHED))
-    table = db.Study("hsic_agg", scenario, trials=200).run().summary()
-    print(table.assign(published=table["n"].map(PUBLISHED)).to_string())
+    run, scenario = Simulation(__doc__), db.scenario(perturbed_uniform).with_params(n=[*PUBLISHED])
+    power = measure(db.Study("hsic_agg", scenario, run.trials(200))).summary()["score"]
+    rows = [["`hsic_agg`", *decimals(power)], ["Published", *decimals(PUBLISHED.values())]]
+    run.report("detectors/rivals.md", "hsic-agg", ["n", *map(str, PUBLISHED)], rows)

@@ -1,4 +1,4 @@
-"""Order scenarios that the two-channel model cannot express; docs/detectors/auto.md runs them."""
+"""Order scenarios that the two-channel model cannot express; benchmarks/auto.py runs them."""
 
 from typing import Literal
 
