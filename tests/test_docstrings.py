@@ -27,7 +27,6 @@ sections, described, public_members = API["sections"], API["described"], API["pu
 PUBLIC = API["public_objects"]()
 WAITING = {
     *("explore", "ExplorerPanel", "heat_map"),
-    *("ci_test",),
     *("live", "LivePanel", "ComparisonPanel", "Chart"),
     *("screen", "ranked"),
 }

@@ -46,7 +46,6 @@ myst_enable_extensions = ["deflist"]
 smartquotes = False  # It would turn the -- of an option into a dash.
 
 autodoc_typehints = "none"  # The docstrings give the types in words.
-autodoc_member_order = "bysource"
 toc_object_entries_show_parents = "hide"
 numpydoc_show_class_members = False
 
@@ -85,8 +84,9 @@ def complete_page(app, name, source):
 
 
 def adapt_docstring(app, what, name, documented, options, lines):
-    """Link the classes that types name, and drop the list of methods, which follow in full."""
+    """Link the pages and the types that it names. Drop its list of methods, which follow."""
     text = re.sub(r"Methods\n-+\n(.+\n)+", "", "\n".join([*lines, ""]))
+    text = re.sub(r"\b(docs/[\w/-]+)\.md\b", r":doc:`/\1`", text)
     type_line = re.compile(r"^(?![ >.]).+\n(?=    )", re.MULTILINE)
     lines[:] = type_line.sub(lambda line: PUBLIC_CLASS.sub(r"`\1`", line[0]), text).split("\n")
 

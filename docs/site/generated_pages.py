@@ -27,7 +27,7 @@ _API_SECTIONS = {
 
 def python_api() -> str:
     parts: dict[str, list[str]] = {title: [f"## {title}"] for title in _API_SECTIONS}
-    for path, each in sorted(public_objects().items(), key=lambda k: inspect.isclass(k[1])):
+    for path, each in public_objects().items():
         title = next(k for k, start in _API_SECTIONS.items() if re.match(start, each.__module__))
         parts[title].append(f"```{{eval-rst}}\n{_autodoc(path, each)}\n```")
     return _joined(block for each in parts.values() for block in each)

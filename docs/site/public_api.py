@@ -67,7 +67,7 @@ def public_members(owner: Any) -> dict[str, Any]:
 
 
 def _defined_by_depbench(owner: type) -> Iterator[str]:
-    for base in (each for each in owner.__mro__ if each.__module__.startswith("depbench")):
+    for base in (each for each in owner.__mro__[::-1] if each.__module__.startswith("depbench")):
         for name, member in vars(base).items():
             is_code = inspect.isroutine(member) or isinstance(member, property | cached_property)
             if is_code and not name.startswith("_") and name not in getattr(base, "_fields", ()):
