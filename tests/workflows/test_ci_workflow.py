@@ -2,10 +2,13 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The workflow runs on Linux.")
 
 WORKFLOW = Path(__file__).parents[2] / ".github" / "workflows" / "leaderboard.yml"
 COMMAND = """#!/bin/sh
