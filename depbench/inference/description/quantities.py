@@ -12,6 +12,7 @@ from depbench.core.sample import Levels
 from depbench.core.validation import Array
 from depbench.inference.description.bins import binned
 from depbench.inference.description.forms import describe_pairs
+from depbench.numerics.normal_scores import normal_scores
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_MULTIPLIED, _MOST_NAMED = 20_000, 150, 12, 4
 _JOINT = 0.85  # What a sum or a product shows counts for less, since a column is easier to read.
@@ -108,8 +109,7 @@ def _best_pair(
 
 def _scores(columns: list[Quantity]) -> Array:
     """Normal scores, of shape (n, columns), so that no unit or outlier rules."""
-    ranks = scipy.stats.rankdata([each.values for each in columns], axis=1).T
-    return scipy.stats.zscore(scipy.special.ndtri(ranks / (len(ranks) + 1)))
+    return scipy.stats.zscore(normal_scores(np.column_stack([each.values for each in columns])))
 
 
 def _canonical_weights(x: Array, y: Array) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ import scipy
 
 from depbench.core.validation import Array, read_only
 from depbench.numerics.jit import kernel
-from depbench.numerics.ranks import ranked
+from depbench.numerics.normal_scores import normal_scores
 from depbench.resampling.series.autoregression import (
     Autoregression,
     clock_of,
@@ -67,7 +67,7 @@ def whitest_fit(
     The values are tried first, then their logs, then their normal scores, until none is left.
     """
     tried = []
-    for transform in standardised, _logs, _normal_scores:
+    for transform in standardised, _logs, lambda each: normal_scores(each[:, None])[:, 0]:
         model = fit(transform(column), steps, rng, companions, curves)
         tried.append((model, column_memory(model.residuals)))
         if tried[-1][1] >= _MEMORY_LEFT:
@@ -87,10 +87,6 @@ def _logs(column: Array) -> Array:
 
     typical = np.median(heights[heights > 0]) if heights.any() else 1.0
     return np.log(heights + min(typical * 3.0 ** np.arange(-8, 3), key=misfit))
-
-
-def _normal_scores(column: Array) -> Array:
-    return scipy.special.ndtri((ranked(column[None, :, None]).average[0] - 0.5) / len(column))
 
 
 def _kinds(residuals: Array, steps: Array | None, season: Season | None) -> Array:

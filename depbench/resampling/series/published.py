@@ -4,12 +4,12 @@ import math
 from functools import partial
 
 import numpy as np
-import scipy
 
 from depbench.core.errors import InputError, NotApplicable
 from depbench.core.null_scheme import Null, Resamples
 from depbench.core.sample import Sample
 from depbench.core.validation import Array
+from depbench.numerics.normal_scores import normal_scores
 from depbench.registry.decorators import null_scheme
 from depbench.resampling.series.blocks import uniforms
 from depbench.resampling.shuffle import random_orders
@@ -62,8 +62,7 @@ def surrogates(sample: Sample) -> Null:
         raise NotApplicable("surrogates takes a real y only, and this is complex.")
     if "y" in sample.categorical:
         raise NotApplicable("Fourier surrogates need numbers, and y holds categories.")
-    scores = scipy.special.ndtri(scipy.stats.rankdata(sample.y, axis=0) / (sample.n + 1))
-    draw = partial(_surrogates, sample.y, np.fft.rfft(scores, axis=0))
+    draw = partial(_surrogates, sample.y, np.fft.rfft(normal_scores(sample.y), axis=0))
     return Null("y is a monotone function of a Gaussian series", [Resamples(sample, draw)])
 
 
