@@ -4,7 +4,6 @@ import atexit
 import gc
 import pkgutil
 import sys
-import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -15,6 +14,7 @@ from depbench.cli import commands
 from depbench.core.errors import InputError
 from depbench.support.terminal import accept_any_text
 from depbench.workflows.options import LeaderboardOptions, RunOptions
+from depbench.workflows.printing import one_line_warnings
 
 
 def application() -> typer.Typer:
@@ -56,10 +56,6 @@ def _start_workflow(options: object, **global_options: object) -> None:
         raise typer.Exit(publish(options))
 
 
-def _show_warning(message: object, *source: object, **more: object) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
-
-
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command, showing errors and warnings as one line each, and exit."""
     if arguments is None:  # In a process of our own.
@@ -67,8 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         gc.set_threshold(50_000)  # Collecting garbage is a quarter of start-up.
         atexit.register(gc.freeze)
     try:
-        with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
+        with one_line_warnings():
             application()(arguments, prog_name="depbench")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)

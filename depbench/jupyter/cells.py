@@ -22,7 +22,12 @@ def run_cell(shell: Any, cell: str) -> tuple[list[str], list[ast.FunctionDef]]:
     registry.load_plugins()
     source, before = shell.transform_cell(cell), dict(registry.detectors.defined)
     file = shell.compile.cache(source, shell.execution_count, raw_code=cell)  # For tracebacks.
-    tree = ast.parse(source, file)
+    try:
+        tree = ast.parse(source, file)
+    except SyntaxError as error:
+        raise UsageError(
+            f"Line {error.lineno} of the code, {(error.text or '').strip()!r}: {error.msg}."
+        ) from None
     exec(compile(tree, file, "exec"), shell.user_global_ns)  # Its errors keep their tracebacks.
 
     decorated = [k for k, each in registry.detectors.defined.items() if before.get(k) is not each]
@@ -39,7 +44,10 @@ def run_cell(shell: Any, cell: str) -> tuple[list[str], list[ast.FunctionDef]]:
 
 
 def detector_among(functions: Sequence[ast.FunctionDef], asked: Collection[str]) -> str:
-    """The last function that ``asked`` names, or else the last that no other one uses."""
+    """The last function that ``asked`` names, or else the last that no other one uses.
+
+    Among those, one that takes a single argument comes second.
+    """
     if not functions:
         raise UsageError("This cell defines no detector. Write a function, def mine(x, y): ...")
     used = {
@@ -49,7 +57,9 @@ def detector_among(functions: Sequence[ast.FunctionDef], asked: Collection[str])
         if isinstance(node, ast.Name) and node.id != each.name
     }
     names = [*dict.fromkeys(each.name for each in functions)]
-    chosen = ([k for k in names if k in asked] or [k for k in names if k not in used] or names)[-1]
+    unused = [each for each in functions if each.name not in used]
+    likely = [each.name for each in [k for k in unused if k.args.args[1:]] or unused]
+    chosen = ([each for each in names if each in asked] or likely or names)[-1]
     _check_name(chosen)
     helpers = [k for k in names if k != chosen and (k not in used or names[-1] != chosen)]
     if helpers and chosen not in asked:
@@ -70,16 +80,24 @@ def tasks_taking(function: Callable[..., Any]) -> list[str]:
     return [each.name for each in tasks if each.inputs == inputs]
 
 
-def register(function: Callable[..., Any], name: str, study: StudyOptions) -> None:
-    """Register a plain function, as the terminal would for the task of the study's scenarios.
+def register(
+    function: Callable[..., Any], name: str, task: str | None, study: StudyOptions
+) -> None:
+    """Register a plain function for ``task``, or as the terminal would for that of the scenarios.
 
     Where they leave a choice, its arguments decide, and a line says how to decide otherwise.
     """
+    if task:
+        detector(function, name=name, task=task)
+        return
     fitting = tasks_taking(function)
     with suppress(InputError):  # For now, since the study's file may name it.
         detector(function, name=name, task=fitting[0])
     studied = scenario_tasks(study)
-    chosen = [each for each in fitting if each in studied] or studied or fitting
+    named_inputs = DEFAULT_TASK not in fitting
+    chosen = [k for k in fitting if k in studied] or (
+        fitting if named_inputs else studied or fitting
+    )
     detector(function, name=name, task=chosen[0])
     if chosen != fitting[:1] and (others := [each for each in fitting if each != chosen[0]]):
         print(
@@ -96,8 +114,11 @@ def task_hint(study: StudyOptions) -> Iterator[None]:
     except InputError as error:
         names = {parse(each)[0] for each in study.detectors or ()}
         own = [each for name, each in registry.detectors.defined.items() if name in names]
-        tasks = scenario_tasks(study) if own else []
-        if not tasks or all(any(map(each.serves, tasks)) for each in own):
+        studied = scenario_tasks(study) if own else []
+        strays = [each for each in own if not any(map(each.serves, studied))]
+        if not (
+            tasks := [k for each in strays for k in tasks_taking(each.function) if k in studied]
+        ):
             raise
         raise InputError(
             f"{error} To make it one of the {tasks[0]} task, run its cell with --task {tasks[0]}, "

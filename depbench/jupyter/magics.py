@@ -1,8 +1,8 @@
 """``%depbench`` and ``%%depbench``."""
 
 import inspect
-from collections.abc import Collection, Mapping
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -26,12 +26,12 @@ from depbench.jupyter.arguments import (
 from depbench.jupyter.cells import detector_among, register, run_cell, task_hint
 from depbench.jupyter.comparison import ComparisonPanel
 from depbench.jupyter.live import LivePanel
-from depbench.jupyter.variables import with_variables
-from depbench.registry.decorators import detector
+from depbench.jupyter.variables import findable, with_variables
 from depbench.results.results import Results
 from depbench.views.plots.samples import preview
 from depbench.workflows.leaderboard import publish
 from depbench.workflows.options import LeaderboardOptions, RunOptions, Score, StudyOptions
+from depbench.workflows.printing import one_line_warnings
 from depbench.workflows.run import checked_study, run_and_print
 from depbench.workflows.studies import chosen_study, finished_results, planned_run, require_finished
 
@@ -101,7 +101,7 @@ class DepbenchMagics(Magics):
             "leaderboard": (LiveLeaderboardOptions, self._leaderboard),
             "show": (ShowOptions, self._show),
         }
-        with usage_errors(), one_line_interrupt():
+        with _as_a_command():
             name, *words = split(line) or ["--help"]
             if name == "--help":
                 return print(inspect.getdoc(DepbenchMagics.depbench))
@@ -120,16 +120,19 @@ class DepbenchMagics(Magics):
             if not (options := parse_options(CellOptions, words, "%%depbench")):
                 return None
         names, functions = run_cell(self.shell, cell)
-        with usage_errors(), one_line_interrupt():
+        with _as_a_command():
             listed = options.detectors or []
             named = {parse(each)[0] for each in listed}
             if not names:
                 names = [detector_among(functions, named)]
-                function = self._variables[names[0]]
-                if options.task:
-                    detector(function, name=names[0], task=options.task)
-                else:
-                    register(function, names[0], with_variables(options, self._variables))
+                study = with_variables(options, self._variables)
+                register(self._variables[names[0]], names[0], options.task, study)
+            elif options.task and not any(
+                registry.detectors[k].serves(options.task) for k in names
+            ):
+                raise InputError(
+                    f'--task is for a plain function. Write @db.detector(task="{options.task}").'
+                )
             if not (options.source or options.scenarios or options.detectors):
                 return print(f"Registered {', '.join(names)}.{_first_try(names[0])}")
             detectors = [*(each for each in names if each not in named), *listed]
@@ -138,12 +141,14 @@ class DepbenchMagics(Magics):
                 return self._run(options, names)
 
     def _pass_on(self, name: str, words: list[str]) -> None:
-        """Run a command of the terminal, to which a variable that holds results is a file."""
+        """Run a command of the terminal, whose first arguments may be the notebook's variables."""
         with TemporaryDirectory() as folder:
             for place, word in enumerate(takewhile(lambda each: not each.startswith("-"), words)):
                 if name in _READ_RESULTS and (results := self._variable(word)) is not None:
                     words[place] = str(Path(folder, f"{word}.nc"))
                     results.save(words[place])
+                elif name == "check":
+                    words[place] = findable(word, registry.detectors, self._variables)
             _check_status(name, invoke(self._commands, [name, *words], "%depbench"))
 
     def _run(self, options: LiveRunOptions, own: Collection[str] = ()) -> LivePanel | None:
@@ -173,7 +178,8 @@ class DepbenchMagics(Magics):
             in_memory = self._latest.results
         # With finished results, -d chooses the detectors to show and changes nothing.
         if (results := finished_results(replace(options, detectors=None), in_memory)) is None:
-            if source and (source.endswith("]") or source in registry.scenarios.entries()):
+            scenarios = registry.scenarios.entries() | registry.scenarios.lent
+            if source and (source.endswith("]") or source in scenarios):
                 return preview(source, seed=options.seed or 0)
             results, shown = chosen_study(options).plan(store=options.store_in_use).results(), None
         panel = ComparisonPanel(results)
@@ -205,6 +211,13 @@ class DepbenchMagics(Magics):
         if isinstance(value, ComparisonPanel):
             return value.results
         return value if isinstance(value, Results) else None
+
+
+@contextmanager
+def _as_a_command() -> Iterator[None]:
+    """Mistakes, warnings and an interrupt each take one line, as in the terminal."""
+    with usage_errors(), one_line_warnings(), one_line_interrupt():
+        yield
 
 
 def _first_try(name: str) -> str:

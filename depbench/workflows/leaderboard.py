@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from depbench import registry
 from depbench.core.selectors import FROM_PYTHON
 from depbench.core.task import check_scoring
 from depbench.results.baseline import Verdict, against
@@ -61,7 +62,7 @@ def _reproducing_command(
     """The command that the page shows, with which a reader can compute it again."""
     renamed = "shortened_paths" in results.provenance or FROM_PYTHON in str(results.provenance)
     # The user's words then mean nothing elsewhere, but the page has the study.
-    from_file = saved or renamed or (options.source or "").lower().endswith(".toml")
+    from_file = saved or renamed or options.source not in (None, *registry.suites.entries())
     return studies.as_command("leaderboard", options, "-o", page.name, from_file=from_file)
 
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from depbench import registry
 from depbench.core.errors import InputError
 from depbench.core.task import LEVEL, check_scoring
 from depbench.harness.run import Run
@@ -29,7 +30,7 @@ def chosen_study(options: StudyOptions) -> Study:
     detectors, scenarios = options.detectors or [], options.scenarios or []
     dropped = set(options.without or ())
     if options.source is not None:
-        study = Study.load(options.source, **_settings(options))
+        study = _suite(options.source, **_settings(options))
         for named, own in ((detectors, study.detectors), (scenarios, study.scenarios)):
             if options.only and named:
                 dropped |= own.keys() - named
@@ -46,11 +47,18 @@ def chosen_study(options: StudyOptions) -> Study:
     return study
 
 
+def _suite(source: str, **settings: Any) -> Study:
+    """A suite, a study's file, or a notebook's study under the name that it was lent."""
+    if source in registry.suites.lent:
+        return Study(**registry.suites.lent[source].keywords() | settings)
+    return Study.load(source, **settings)
+
+
 def scenario_tasks(options: StudyOptions) -> list[str]:
     """The tasks of the scenarios that the options choose, whatever the detectors."""
     scenarios = [*map(resolve_scenario, options.scenarios or ())]
     if options.source and not (options.only and scenarios):
-        suite = Study.load(options.source).scenarios
+        suite = _suite(options.source).scenarios
         scenarios += [each for k, each in suite.items() if k not in (options.without or ())]
     return [*dict.fromkeys(each.task.name for each in scenarios)]
 

@@ -48,6 +48,7 @@ def test_a_cell_may_hold_helpers_a_grid_or_an_order_detector(magic):
     ("line", "cell", "task", "hint"),
     [
         ("", "def mine(x, y): return half(x)\ndef half(v): ...", "independence", "and not half"),
+        ("", "def mine(a, b): ...\ndef show(v): ...", "independence", "and not show"),
         ("", "def old(x, y): ...\ndef mine(x, y): ...", "independence", "and not old"),
         ("", "def mine(x, y): ...", "independence", "--task order"),
         ("", "def mine(x, y, z, rng, k=1): ...", "conditional", "-s conditional.curved"),
@@ -79,12 +80,20 @@ def test_a_detector_of_another_task_is_told_how_to_change_it(magic):
 def test_variables_serve_as_detectors_scenarios_and_results(magic, shell, tmp_path):
     shell.run_cell(
         "import depbench as db\ndef most(x, y, *, k=1): return k * x.max()\n"
-        "rows = db.table_scenario(range(9), range(9))"
+        "rows = db.table_scenario(range(9), range(9), n=8)"
     )
     shell.user_ns["done"] = done = magic("run -d most[k=2] -s rows[n=9] --trials 3 -j 1").wait()
     assert (done["table"]["statistic"].sel(detector="most[k=2]") == 16).all()
     magic("merge done done -o both.nc")
     assert db.load(tmp_path / "both.nc").detectors == ["most[k=2]"]
+    assert len(magic("show rows[n=7]").table) == 7
+    shell.run_cell("study = db.Study(most, rows.with_params(n=9), seed=5)")
+    recorded = magic("show study --trials 2 -d xi").results.provenance["study"]
+    assert ([*recorded["detectors"]], recorded["trials"], recorded["seed"]) == (
+        ["most", "xi"],
+        2,
+        5,
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,6 +134,9 @@ def test_a_bare_cell_registers_what_it_decorates(magic, capsys):
         ("show missing.nc", None, "no file"),
         ("", "x = 1", "defines no detector"),
         ("", "def dcor(x, y): return 0", "Give yours another"),
+        ("", "x = 1\ndef mine(x, y:", "Line 2 of the code"),
+        ("-s fading", "def mine(x, y, z): ...", "detector of the conditional task"),
+        ("--task order", "import depbench\n@depbench.detector\ndef f(x, y): ...", 'task="order"'),
     ],
 )
 def test_a_slip_gets_one_line_and_no_traceback(magic, line, cell, message):
