@@ -81,7 +81,8 @@ def _score_tests(rows: pd.DataFrame, task: str, name: str) -> pd.DataFrame:
     if (now := rows["ranked_by_now"].iloc[0]) != score.name:
         raise InputError(f"The baseline is ranked by {score.name}, and this leaderboard by {now}.")
     # A score that is missing, or infinite and so null in JSON, is the worst there is.
-    rows = rows.fillna({"score_before": score.worst, "score_now": score.worst})
+    worst = dict.fromkeys(["score_before", "score_now"], score.worst)
+    rows = rows.astype(dict.fromkeys(worst, float)).fillna(worst)
     return _tests(rows, "score", score.sign, "low", "high")
 
 

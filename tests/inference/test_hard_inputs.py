@@ -58,6 +58,17 @@ def test_nanosecond_time_stamps_keep_their_digits(detector, stamps):
     assert score(stamps, i, detector) == score(i, i, detector)
 
 
+@pytest.mark.parametrize("unit", ["D", "s", "ns", "Python's, from 1659"])
+def test_a_detector_gets_dates_in_microseconds_whatever_their_unit(unit):
+    def span(x, y):
+        return np.ptp(x)
+
+    days = np.arange(10)
+    old = (np.datetime64("1659-01-01") + days).tolist()
+    dates = old if "1659" in unit else (np.datetime64("2024-01-01") + days).astype(f"M8[{unit}]")
+    assert db.statistic(dates, days, span) == 9 * 86_400 * 10**6
+
+
 @pytest.mark.parametrize("dtype", ["Int64", object])
 def test_time_stamps_keep_their_digits_beside_a_missing_one(dtype):
     stamps = pd.Series([None, *(2**60 + i[1:]).tolist()], dtype=dtype)

@@ -10,6 +10,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 import depbench as db
+from depbench.inference.timestamps import as_dates
 
 N = 150
 T = np.arange(N)
@@ -242,3 +243,9 @@ def test_a_season_of_few_cycles_is_no_evidence(season):
     pairs = season + rng.normal(size=(150, 2, 100))
     pvalues = np.array([db.independence_test(*k, n_resamples=39, rng=rng).pvalue for k in pairs])
     assert (pvalues <= 0.05).sum() <= 20
+
+
+def test_dates_before_1677_are_dates():
+    months = np.arange("1659-01", "1660-01", dtype="M8[M]")
+    for dates in months.tolist(), pd.period_range("1659-01", periods=12, freq="M"):
+        assert np.array_equal(as_dates(dates), months)
