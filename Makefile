@@ -17,14 +17,16 @@ test-slow: .venv/.dev
 lab: .venv/.lab
 	$(BIN)/jupyter lab notebooks
 
+# The second mypy finds calls that Windows lacks.
 check: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
 docs: .venv/.docs
-	$(BIN)/sphinx-build -q -W -E -c docs . build/site
+	$(BIN)/sphinx-build -q -W -E -c docs/site . build/site
 
 benchmark: .venv/.benchmark
 	$(BIN)/python benchmarks/run.py

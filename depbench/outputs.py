@@ -56,9 +56,16 @@ def _check_writable(path: Path) -> None:
     """Try the name in a temporary folder, so that nothing is left behind."""
     target = Path(os.path.realpath(path))
     existing = next((each for each in target.parents if os.path.exists(each)), target)
-    if os.path.exists(target) and not (target.is_file() and os.access(target, os.W_OK)):
-        problem = "It is read-only" if target.is_file() else "It is not a plain file"
-        raise InputError(f"Cannot write {path}: {problem}. Choose another name.")
+    if os.path.exists(target):
+        if not target.is_file():
+            raise InputError(f"Cannot write {path}: It is not a plain file. Choose another name.")
+        try:
+            target.open("r+b").close()
+        except OSError:  # Windows also refuses a table that is open in Excel.
+            raise InputError(
+                f"Cannot write {path}: It is read-only, or another program has locked it. Choose "
+                "another name."
+            ) from None
     try:
         with TemporaryDirectory(dir=existing) as trial:
             Path(trial, target.relative_to(existing)).mkdir(parents=True)

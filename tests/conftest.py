@@ -1,3 +1,4 @@
+import locale
 import os
 import shutil
 import signal
@@ -17,6 +18,11 @@ for name, handler in {"SIGINT": signal.default_int_handler, "SIGHUP": lambda *_:
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    if locale.getpreferredencoding().lower() != "utf-8":
+        raise pytest.UsageError("The tests read and write their files as UTF-8. Set PYTHONUTF8=1.")
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """The one rule for outputs, through the commands that analyse a file."""
 
 import os
-import stat
 
 import pytest
 
@@ -34,9 +33,9 @@ def test_our_file_is_replaced_in_its_mode_until_it_is_edited(screen, tmp_path, o
     assert screen(option, tmp_path / "first" / name).code == 0
     path = (tmp_path / "first").rename(tmp_path / "moved") / name
     path.chmod(0o640)
-    before = path.stat().st_ino
+    before = path.stat()
     assert screen(option, path).code == 0
-    assert (stat.S_IMODE(path.stat().st_mode), path.stat().st_ino != before) == (0o640, True)
+    assert (path.stat().st_mode, path.stat().st_ino != before.st_ino) == (before.st_mode, True)
     path.write_bytes(path.read_bytes() + b"My remark.")
     assert "would replace" in screen(option, path).err
 
@@ -48,6 +47,7 @@ def test_a_file_that_appears_during_the_work_is_spared(tmp_path):
         write_output(path, lambda each: each.write_text("Ours."))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets few users make links.")
 def test_a_link_is_followed_and_stays_a_link(tmp_path):
     (link := tmp_path / "link.csv").symlink_to(target := tmp_path / "elsewhere" / "out.csv")
     for text in "ab":
@@ -55,6 +55,7 @@ def test_a_link_is_followed_and_stays_a_link(tmp_path):
     assert (link.is_symlink(), target.read_text()) == (True, "b")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pipes among its files.")
 def test_only_plain_files_are_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe.csv")
     for path in tmp_path, pipe:

@@ -37,7 +37,8 @@ def test_only_the_folders_of_paths_that_leave_the_working_folder_are_cut(text, e
 
 
 def test_the_home_folder_goes_whatever_its_name(monkeypatch):
-    monkeypatch.setenv("HOME", "/home/o'brien")
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, "/home/o'brien")
     study = published("/home/o'brien/a/t.csv is not in /home/o'brien", """f[at="/home/o'brien"]""")
     assert (study["description"], study["detectors"][0]) == ("t.csv is not in ~", 'f[at="~"]')
 

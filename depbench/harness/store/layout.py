@@ -54,7 +54,7 @@ class Stamps(NamedTuple):
 
     def write(self, folder: Path) -> None:
         with replacing(folder / STAMPS) as temporary:
-            temporary.write_text(json.dumps(self))
+            temporary.write_text(json.dumps(self), "utf-8")
 
 
 def entry_folder(store: Path, identity: str, code: Mapping[str, Stamp]) -> Path:

@@ -12,6 +12,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 
 class Server:
     """Converts each request's values for a function of server.R, and its answer back."""
@@ -81,7 +83,8 @@ def _named(vector: Any) -> dict[str, Any]:
 
 
 def _exit_after(parent: int) -> None:
-    while sys.platform == "win32" or os.getppid() == parent:
+    # On Windows, `os.getppid` would still name a dead parent.
+    while psutil.pid_exists(parent) if sys.platform == "win32" else os.getppid() == parent:
         time.sleep(0.5)
     os._exit(0)
 

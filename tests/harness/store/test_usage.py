@@ -1,6 +1,7 @@
 """``depbench store`` shows what the store holds, and prunes only what no longer applies."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -78,6 +79,7 @@ def test_another_task_or_null_scheme_is_no_new_version(capsys):
     assert json.loads(store(capsys, "--json").out)["outdated"] == 0
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets few users make links.")
 def test_pruning_deletes_no_file_of_the_users(capsys):
     fill(1)
     old = next(k for k in STORE.glob("*/*") if "mine" in (k / "stamps.json").read_text())

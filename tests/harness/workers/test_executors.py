@@ -2,13 +2,13 @@ import multiprocessing
 import os
 import pickle
 import shutil
-import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -77,7 +77,7 @@ def test_a_dask_worker_killed_part_way_changes_nothing(client, assert_same):
     run = study.plan(executor=client.get_executor()).start()
     while not (run.done or run.finished):
         time.sleep(0.01)
-    os.kill(victim, signal.SIGKILL)
+    psutil.Process(victim).kill()
     assert run.done < run.total
     assert_same(run.wait(), study.run())
 

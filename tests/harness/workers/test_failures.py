@@ -13,6 +13,7 @@ import pytest
 import depbench as db
 
 SCENARIO = "fading[n=10]"
+signals = pytest.mark.skipif(os.name == "nt", reason="No signal ends a process on Windows.")
 
 
 def first(x, y):
@@ -41,7 +42,7 @@ def clean():
         (lambda: np.ones(2), "returned ndarray"),
         (lambda: sys.exit(3), "SystemExit"),
         (lambda: os._exit(3), "died (exit code 3)"),
-        (lambda: os.kill(os.getpid(), signal.SIGKILL), "died (Killed"),
+        pytest.param(lambda: os.kill(os.getpid(), signal.SIGKILL), "died (Killed", marks=signals),
         (lambda: time.sleep(600), "timeout of 3 s"),
     ],
 )
@@ -207,6 +208,7 @@ def test_a_broken_scenario_leaves_its_own_trials_pending(fault, reason, tmp_path
     assert reason in row["reason"]
 
 
+@signals
 def test_workers_that_keep_being_killed_from_outside_leave_trials_pending():
     def doomed(x, y):
         subprocess.run([sys.executable, "-IS", "-c", f"import os; os.kill({os.getpid()}, 9)"])
