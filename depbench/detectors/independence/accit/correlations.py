@@ -26,15 +26,24 @@ def correlate(
     y_basis, y_paired, y_low = _basis_parts(y, right, paired, 1.0)
     sums = np.zeros((len(x_basis), count * width))
     x_sums, y_sums = np.zeros((2 * count, len(y_basis))), np.zeros((2 * count, len(x_basis)))
+    cells = len(x_basis) * len(y_basis)
+    counted = n > 1.25 * cells  # Rows at the same two levels are then added as one.
+    table = np.zeros((len(x_basis) * counted, len(y_basis)))
     for t in range(count):
         order, offset = pair_at(pairs, start + t)[2], np.uint64(t * width)
-        for i in range(n):
-            row, column = x_levels[i], y_levels[np.uint64(order[i])]
+        for i in range(n * counted):
+            table[x_levels[i], y_levels[np.uint64(order[i])]] += 1
+        for i in range(cells if counted else n):
+            if counted:
+                row, column = divmod(np.uint32(i), np.uint32(len(y_basis)))
+                weight, table[row, column] = table[row, column], 0.0
+            else:
+                row, column, weight = x_levels[i], y_levels[np.uint64(order[i])], 1.0
             for k in range(np.uint64(width)):
-                sums[row, offset + k] += y_paired[column, k]
+                sums[row, offset + k] += weight * y_paired[column, k]
             for r in range(2):
-                x_sums[2 * t + r, column] += x_low[row, r]
-                y_sums[2 * t + r, row] += y_low[column, r]
+                x_sums[2 * t + r, column] += weight * x_low[row, r]
+                y_sums[2 * t + r, row] += weight * y_low[column, r]
     return (
         np.dot(sums.T, x_paired),
         np.dot(x_sums, y_basis),

@@ -18,6 +18,7 @@ from depbench.numerics.jit import kernel
 from depbench.numerics.ranks import ranked
 from depbench.numerics.sums import dot
 
+GROUPS = "values", "scores", "whitened", "sizes", "radius", "products", "quadratic"
 _MOST_MULTIPLIED = 12  # The columns whose products are features.
 _MOST_CROSSED = 8  # The leading components whose products are features.
 _EMPTY = 1e-10
@@ -28,8 +29,10 @@ class Group(NamedTuple):
     """Shape (count, n). Each has mean 0 and variance 1."""
     rank: float
     """Their effective number, which correlation among them lowers."""
-    unevenness: tuple[float, float]
-    """How much they rest on a few rows: all of them together, and one of them on average."""
+    together: float
+    """How much they rest on a few rows."""
+    alone: float
+    """How much one of them does, on average."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ class Vector:
 
     view: Array
     dim: int
-    groups: dict[str, Group]
+    groups: tuple[Group, ...]
+    """In the order of `GROUPS`."""
     component: Features
     """The features of the first principal component."""
 
@@ -56,15 +60,11 @@ def vector_of(view: Array) -> Vector:
     leading = axes.T[: min(np.count_nonzero(spread > 1e-6 * spread[:1]), max(n // 4, 1))]
     # Each rises with most of its columns, whichever sign the decomposition gave it.
     whitened = _group(leading @ scores.features * np.copysign(1, leading.sum(1, keepdims=True)))
-    groups = {
-        "values": values,
-        "scores": scores,
-        "whitened": whitened,
-        "sizes": _group(np.abs(values.features)),
-        "radius": _group(np.sqrt(np.square(values.features).sum(axis=0, keepdims=True))),
-        "products": _group(_products(raw[2, : dim if dim <= _MOST_MULTIPLIED else 0], 1)),
-        "quadratic": _group(_products(whitened.features[:_MOST_CROSSED], 0)),
-    }
+    sizes = _group(np.abs(values.features))
+    radius = _group(np.sqrt(np.square(values.features).sum(axis=0, keepdims=True)))
+    products = _group(_products(raw[2, : dim if dim <= _MOST_MULTIPLIED else 0], 1))
+    quadratic = _group(_products(whitened.features[:_MOST_CROSSED], 0))
+    groups = values, scores, whitened, sizes, radius, products, quadratic
     # Rounded, so that rows which are equal stay tied.
     component = whitened.features[:1].sum(axis=0).round(9) if dim > 1 else view[:, 0]
     return Vector(view, dim, groups, features_of(component[None]))
@@ -72,8 +72,8 @@ def vector_of(view: Array) -> Vector:
 
 def _group(rows: Array) -> Group:
     """Standardise these features, in place, and drop the constant ones."""
-    count, rank, together, alone = _standardise(rows)
-    return Group(rows[:count], rank, (together, alone))
+    count, *measures = _standardise(rows)
+    return Group(rows[:count], *measures)
 
 
 @kernel

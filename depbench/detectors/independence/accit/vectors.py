@@ -12,14 +12,13 @@ from depbench.detectors.independence.accit.bayes_factors import (
     evidence,
     log_bayes_factor,
 )
-from depbench.detectors.independence.accit.column_features import (
-    Features,
-)
-from depbench.detectors.independence.accit.vector_features import Vector
+from depbench.detectors.independence.accit.column_features import Features
+from depbench.detectors.independence.accit.vector_features import GROUPS, Group, Vector
 from depbench.numerics.jit import kernel
 from depbench.numerics.sums import dot, log_sum_exp
 
 MOST_PAIRS = 256  # Of a column of x with one of y, to be tried on their own.
+_FEW_PRODUCTS = 40  # For so few, BLAS spends longer packing the features than multiplying them.
 
 _COLUMNS_WEIGHT, _COMPONENTS_WEIGHT = 0.22, 0.04
 """The prior weights of all pairs of columns, and of the two first principal components."""
@@ -58,6 +57,10 @@ BLOCKS = _with_mirrors(
     ]
 )
 _LOG_WEIGHTS = np.log([(1 - _COLUMNS_WEIGHT - _COMPONENTS_WEIGHT) * k.weight for k in BLOCKS])
+_PLACES = np.full((len(GROUPS), len(GROUPS), 2), -1)
+"""For two groups, the place among `BLOCKS` of their dense block and of their sparse one, or -1."""
+for _place, _block in enumerate(BLOCKS):
+    _PLACES[GROUPS.index(_block.x), GROUPS.index(_block.y), int(_block.sparse)] = _place
 
 
 def terms(x: Vector, y: Vector, orders: Array) -> Array:
@@ -85,46 +88,53 @@ def as_terms(found: Array, weight: float) -> Array:
 
 
 def joint_terms(x: Vector, y: Vector, orders: Array) -> Array:
-    found = np.full((len(BLOCKS), len(orders)), -np.inf)
-    for b, block in enumerate(BLOCKS):
-        first, second = x.groups[block.x], y.groups[block.y]
-        if first.rank and second.rank:
-            uneven = first.unevenness[block.sparse] * second.unevenness[block.sparse]
-            shape = first.rank, second.rank, uneven, block.sparse
-            _block_terms(first.features, second.features, orders, *shape, found[b])
-    return found.T + _LOG_WEIGHTS
+    return _block_terms(x.groups, y.groups, orders) + _LOG_WEIGHTS
 
 
-@kernel(fastmath={"reassoc", "contract"})
-def _block_terms(
-    x: Array,
-    y: Array,
-    orders: Array,
-    x_rank: float,
-    y_rank: float,
-    uneven: float,
-    sparse: bool,
-    found: Array,
-) -> None:
-    """Write the log Bayes factor of two groups of features to ``found``, for each order."""
-    width, n = y.shape
-    rows, shuffled, matrix = np.empty((n, width)), np.empty((n, width)), np.empty((len(x), width))
-    for k in range(width):
-        for i in range(n):
-            rows[i, k] = y[k, i] / n
-    entries = matrix.reshape(-1)
-    first, second = (1.0, 1.0) if sparse else (x_rank, y_rank)
-    slope, power, offset = bayes_constants(first, second, n, uneven)
-    for t in range(len(orders)):
-        for i in range(n):
-            for k in range(width):
-                shuffled[i, k] = rows[orders[t, i], k]
-        np.dot(x, shuffled, matrix)
-        if sparse:
-            for k in range(len(entries)):
-                entries[k] = log_bayes_factor(entries[k] ** 2, slope, power, offset)
-            found[t] = log_sum_exp(entries) - math.log(len(entries))
-        else:
-            # Scaled as if there were x_rank and y_rank uncorrelated features.
-            squares = min(dot(entries, entries) * x_rank * y_rank / len(entries), x_rank, y_rank)
-            found[t] = log_bayes_factor(squares, slope, power, offset)
+@kernel
+def _block_terms(x: tuple[Group, ...], y: tuple[Group, ...], orders: Array) -> Array:
+    """Return the log Bayes factor of each of `BLOCKS`, as a row for each order."""
+    n, found = orders.shape[1], np.full((len(orders), len(_LOG_WEIGHTS)), -np.inf)
+    for j in range(len(y)):
+        rows, shuffled = y[j].features, np.empty(y[j].features.shape)
+        for t in range(len(orders)):
+            for k in range(len(rows)):
+                for i in range(n):
+                    shuffled[k, i] = rows[k, np.uint64(orders[t, i])]
+            for i in range(len(x)):
+                dense, sparse = _PLACES[i, j, 0], _PLACES[i, j, 1]
+                if max(dense, sparse) >= 0 and x[i].rank and y[j].rank:
+                    products = _inner_products(x[i].features, shuffled)
+                    if dense >= 0:
+                        found[t, dense] = _dense_term(products, x[i], y[j], n)
+                    if sparse >= 0:
+                        found[t, sparse] = _sparse_term(products, x[i], y[j], n)
+    return found
+
+
+@kernel
+def _inner_products(first: Array, second: Array) -> Array:
+    count = len(first) * len(second)
+    if count > _FEW_PRODUCTS:
+        return np.dot(first, second.T).reshape(count)
+    products = np.empty(count)
+    for k in range(count):
+        products[k] = dot(first[k // len(second)], second[k % len(second)])
+    return products
+
+
+@kernel
+def _dense_term(products: Array, x: Group, y: Group, n: int) -> float:
+    # Scaled as if there were x.rank and y.rank uncorrelated features.
+    squares = dot(products, products) / (float(n) * n) * x.rank * y.rank / len(products)
+    slope, power, offset = bayes_constants(x.rank, y.rank, n, x.together * y.together)
+    return log_bayes_factor(min(squares, x.rank, y.rank), slope, power, offset)
+
+
+@kernel
+def _sparse_term(products: Array, x: Group, y: Group, n: int) -> float:
+    """Average over the single products, which are overwritten."""
+    slope, power, offset = bayes_constants(1.0, 1.0, n, x.alone * y.alone)
+    for k in range(len(products)):
+        products[k] = log_bayes_factor((products[k] / n) ** 2, slope, power, offset)
+    return log_sum_exp(products) - math.log(len(products))

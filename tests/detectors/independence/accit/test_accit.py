@@ -7,8 +7,11 @@ from scipy import special, stats
 import depbench as db
 from depbench.core.pairs import Pairs
 from depbench.detectors.independence.accit import accit
+from depbench.detectors.independence.accit.bayes_factors import bayes_constants
 from depbench.detectors.independence.accit.blocks import LEADING, PEAK, STEPS, prior
 from depbench.detectors.independence.accit.column_features import RANKS, VALUES
+from depbench.detectors.independence.accit.vector_features import GROUPS, vector_of
+from depbench.detectors.independence.accit.vectors import BLOCKS, joint_terms
 from depbench.detectors.independence.accit.weights import COEFFICIENTS
 
 
@@ -118,7 +121,7 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("n", [7, 33, 100, 300, 1100])
+@pytest.mark.parametrize("n", [7, 33, 100, 300, 1100, 5500])
 @pytest.mark.parametrize("kind", KINDS)
 def test_accit_equals_its_definition(n, kind):
     x, noise = np.random.default_rng(n).normal(size=(2, n))
@@ -135,11 +138,30 @@ def test_accit_ignores_sides_signs_units_and_the_order_of_rows(seed, dim_x, dim_
     assert accit(y[rows], (x * units)[rows]) == pytest.approx(accit(x, y), rel=1e-7)
 
 
-@pytest.mark.parametrize("dim", [1, 3])
-def test_permuted_pairs_equal_permuted_data(dim):
+@pytest.mark.parametrize("dims", [(3, 2), (9, 7), (1, 14)])
+def test_the_joint_blocks_equal_their_definition(dims):
+    rng, n = np.random.default_rng(0), 120
+    x, y = (vector_of(rng.standard_t(5, size=(n, dim))) for dim in dims)
+    order, expected = rng.permutation(n), []
+    for block in BLOCKS:
+        a, b = x.groups[GROUPS.index(block.x)], y.groups[GROUPS.index(block.y)]
+        squares = np.square(a.features @ b.features[:, order].T / n).ravel()
+        if block.sparse:
+            first, second, uneven = 1.0, 1.0, a.alone * b.alone
+        else:
+            first, second, uneven = a.rank, b.rank, a.together * b.together
+            squares = np.array([squares.mean() * first * second]) if len(squares) else squares
+        slope, power, offset = bayes_constants(first, second, n, uneven)
+        factors = np.exp(offset) * (1 - slope * squares) ** -power
+        expected.append(0.74 * block.weight * factors.sum() / max(len(factors), 1))
+    np.testing.assert_allclose(np.exp(joint_terms(x, y, order[None])[0]), expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize(("n", "dim"), [(50, 1), (50, 3), (5500, 1)])
+def test_permuted_pairs_equal_permuted_data(n, dim):
     rng = np.random.default_rng(0)
-    x, y = rng.normal(size=(2, 1, 50, dim))
-    orders = np.array([rng.permutation(50) for _ in range(5)])
+    x, y = rng.normal(size=(2, 1, n, dim))
+    orders = np.array([rng.permutation(n) for _ in range(5)])
     scores = accit.score(accit.prepared(x), accit.prepared(y), Pairs.permuting(orders))
     np.testing.assert_allclose(scores, [accit(x[0], y[0, each]) for each in orders], rtol=1e-9)
 
