@@ -27,7 +27,6 @@ sections, described, public_members = API["sections"], API["described"], API["pu
 PUBLIC = API["public_objects"]()
 WAITING = {
     *("explore", "ExplorerPanel", "heat_map"),
-    *("live", "LivePanel", "ComparisonPanel", "Chart"),
     *("screen", "ranked"),
 }
 CHECKED = [path for path, each in PUBLIC.items() if each.__name__ not in WAITING]

@@ -1,63 +1,88 @@
 """The comparison panel: every view of a study's results, with the controls that it needs."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self
 
 from depbench import registry
 from depbench.core.errors import unknown
-from depbench.core.task import LEVEL, Task, check_scoring
+from depbench.core.task import LEVEL, check_scoring
 from depbench.jupyter import markup, overviews
 from depbench.jupyter.panel import Panel
 from depbench.jupyter.summary import count_failures
+from depbench.jupyter.view_controls import ViewControls, pick_level, pick_score
 from depbench.jupyter.widgets import Canvas, Content, button, column, row
 from depbench.results.results import Results
-from depbench.results.schema import grid_axes
-from depbench.results.scores import score_of, task_of
-from depbench.views.drawing.chart import Chart
-from depbench.views.drawing.style import INK, MOST_COLOURED
+from depbench.results.schema import grid_parameters
+from depbench.results.scores import task_of
+from depbench.results.unfinished import unfinished_message
+from depbench.views.drawing.chart import SIZE, Chart, tall_enough
+from depbench.views.drawing.style import MOST_COLOURED
 from depbench.views.plots.catalogue import VIEWS, options_of
-from depbench.views.plots.choices import scenario_label, scenarios_for
-from depbench.views.plots.selection import (
-    Selection,
-    axis_values,
-    default_axes,
-    default_point,
-    study_looks,
-)
+from depbench.views.plots.choices import held_axes, scenario_label, scenarios_for
+from depbench.views.plots.selection import Selection
 from depbench.views.standings import ranked_by
 
 _OVERVIEWS = {"leaderboard": "Leaderboard", "failures": "Failures"}
 _CHOICES = (
     *("view", "scenario", "board", "detectors", "detector"),
-    *("a", "b", "x", "y", "score", "level"),
+    *("a", "b", "x", "y", "panels", "score", "level"),
 )
-_LEVELS = (0.001, 0.005, 0.01, 0.05, 0.1, 0.2)
-_AT_A_LEVEL = ("roc", "pvalues", "distributions")  # They mark it, whatever the score.
+_WITHOUT_CONTROL = {name for view in VIEWS if view != "sample" for name in options_of(view)}
+_WITHOUT_CONTROL -= {*_CHOICES, "at", "ax"}
 _MOST_TRIALS = 100  # How many trials the sample's slider offers.
 
 
 class ComparisonPanel(Panel):
-    """Shows every view of some results. `Results.panel` makes one."""
+    """Shows every view of some results, with its controls. `Results.panel` makes one.
+
+    Attributes
+    ----------
+    results : Results
+        The results on show.
+    figure : Chart or None
+        The matplotlib Figure on show, with its numbers as ``.table``.
+    widget : ipywidgets.VBox
+        The whole panel, for layouts of your own.
+
+    Methods
+    -------
+    choose
+    close
+
+    Examples
+    --------
+    >>> study = db.Study(["pearson", "spearman"], "fading[n=20,snr=[1,2]]", trials=20)
+    >>> panel = study.run(jobs=1, progress=False).panel()
+    >>> panel.choose(detectors="spearman").figure.table["detector"].tolist()
+    ['spearman', 'spearman']
+    >>> panel.close()
+    """
 
     def __init__(self, results: Results, *, own: Iterable[str] = ()) -> None:
         super().__init__()
-        self._results = results
+        self._take(results)
         self._own = list(own)  # The detectors that are never greyed.
         self._held: dict[str, Any] = {}  # The axes that `choose` held, which x and y then avoid.
+        self._extras: dict[str, Any] = {}  # Keywords of `Results.plot` that have no control.
+        self._lit: list[str] = []  # The detectors whose chips are on.
         self._subject = "", ""  # The view and the scenario that a clicked sample belongs to.
         self._clicked: dict[str, Any] | None = None
-        self._canvas, self._sample = Canvas(self._click, "depbench-main"), Canvas()
+        self._canvas = Canvas(self._click, "depbench-main", on_toggle=self._switch_off)
+        self._sample, self._remarks = Canvas(), Canvas()
         self._tabs, self._controls, self._sample_controls = row(), row(), row()
         closer = button("Close", lambda: self._click(None))
         footer = row(self._sample_controls, closer, css="depbench-footer")
         self._side = column(self._sample, footer, css="depbench-side")
         self._side.layout.display = "none"
         figures = row(self._canvas, self._side)
-        self.widget.children = self._tabs, self._controls, self._problem, figures
+        self.widget.children = self._remarks, self._tabs, self._controls, self._problem, figures
+        if unfinished := unfinished_message(results.datasets):
+            self._remarks.draw(partial(Content, html=markup.warning(unfinished)))
 
     @property
     def results(self) -> Results:
+        """The results on show."""
         return self._results
 
     @property
@@ -66,37 +91,58 @@ class ComparisonPanel(Panel):
         return self._canvas.content.chart
 
     def choose(self, *, at: dict[str, Any] | None = None, **choices: Any) -> Self:
-        """Set controls by the keywords of `Results.plot`, with ``view`` and ``scenario``."""
-        axes = {axis for each in self._results for axis in grid_axes(self._results[each])}
-        held = {k: choices.pop(k) for k in list(choices) if k not in _CHOICES} | (at or {})
+        """Set the controls, and redraw.
+
+        Parameters
+        ----------
+        at : dict, optional
+            The values at which to hold axes that are named like a keyword.
+        **choices
+            ``view``, ``scenario``, the leaderboard's ``board``, and any keyword of `Results.plot`
+            except ``ax``.
+
+        Returns
+        -------
+        ComparisonPanel
+            The same panel.
+        """
+        results = self._results
+        given = {k: v for k, v in choices.items() if k in _CHOICES and v is not None}
+        if not isinstance(scenario := given.get("scenario", ""), str):
+            labels = scenarios_for(results, scenario, None, several=True)
+            given |= {"scenario": labels[0], "scenarios": labels, "panels": "scenario"}
+        elif scenario:
+            scenario_label(results, scenario)
+        tasks = [*map(task_of, results.datasets.values()), *registry.tasks.entries().values()]
+        check_scoring(tasks, given.get("score"), given.get("level", LEVEL))
+        if (labels := given.get("detectors", "")) != "":
+            given["detectors"] = [labels] if isinstance(labels, str) else list(labels)
+        axes = {name for each in results.datasets.values() for name in grid_parameters(each)}
+        extras = {k: v for k, v in choices.items() if k in _WITHOUT_CONTROL - axes}
+        held = {k: v for k, v in choices.items() if k not in (*_CHOICES, *extras)} | (at or {})
         for name in held.keys() - axes:
-            raise unknown("axis or control", name, [*axes, *_CHOICES])
-        if (scenario := choices.get("scenario")) is not None:
-            scenario_label(self._results, scenario)
-        tasks = [*map(task_of, self._results.datasets.values()), *registry.tasks.entries().values()]
-        check_scoring(tasks, choices.get("score"), choices.get("level", LEVEL))
-        if (labels := choices.get("detectors")) is not None:
-            choices["detectors"] = [labels] if isinstance(labels, str) else list(labels)
-        given = {k: v for k, v in choices.items() if v is not None}
-        given |= {f"at {axis}": value for axis, value in held.items()}
+            raise unknown("axis or control", name, [*axes, *_CHOICES, *_WITHOUT_CONTROL])
         with self._lock:
-            if (
-                "score" in given
-                and len(self._results)
-                and "scenario" not in self._form.choices | given
-            ):
-                given["scenario"] = scenarios_for(
-                    self._results, None, given["score"], several=False
-                )[0]
+            chosen = self._form.choices
+            if "score" in given and len(results) and "scenario" not in chosen | given:
+                given["scenario"] = scenarios_for(results, None, given["score"], several=False)[0]
+            held = _axes_held_by(results, (chosen | given).get("scenario"), held)
+            given |= {f"at {axis}": value for axis, value in held.items()}
             self._held |= held
-            for key in ("x", "y"):
-                if self._form.choices.get(key) in held:
-                    del self._form.choices[key]
+            self._extras |= extras
+            for key in ("x", "y", "panels"):
+                if chosen.get(key) in held or ("panels" in choices and key == "panels"):
+                    chosen.pop(key, None)
             self._form.offered.clear()
-            self._form.choices |= given
+            chosen |= given
             self._refresh()
             self._form.check(given)
         return self
+
+    def _take(self, results: Results) -> None:
+        """Show these results from the next redraw on."""
+        self._results, self._failed = results, count_failures(results)
+        self._ranked = cache(lambda score, level: results.leaderboard(score, level=level))
 
     def _draw(self) -> None:
         form, results = self._form, self._results
@@ -106,103 +152,77 @@ class ComparisonPanel(Panel):
         scenario = scenario if scenario in results.datasets else next(iter(results))
         suited = {key: each for key, each in VIEWS.items() if each.suits(results[scenario])}
         views = {key: each.title for key, each in suited.items() if key != "sample"} | _OVERVIEWS
-        if failed := count_failures(results):
-            views["failures"] += f" ({failed:,})"
+        views["failures"] += f" ({self._failed:,})" * bool(self._failed)
         with form.row(self._tabs):
             view = form.tabs("view", views)
+        self._lit = []
         with form.row(self._controls):
             make: Callable[[], Content]
             if view == "leaderboard":
                 make = self._leaderboard()
             elif view == "failures":
-                make = partial(overviews.failures, results)
+                make = partial(overviews.failures, results, self._fit(SIZE)[0])
             else:
-                form.pick("scenario", "Scenario", list(results))
-                make = partial(self._plot, view, scenario, self._options(view, scenario))
+                options = ViewControls(form, results, view, scenario, self._held).declare(self._own)
+                self._lit = options.get("detectors", [])
+                make = partial(self._plot, view, **options)
         if self._subject != (view, scenario):
             self._subject = view, scenario
             self._click(None)
         self._canvas.draw(make)
 
-    def _options(self, view: str, scenario: str) -> dict[str, Any]:
-        """Declare the controls of a view, and return its keywords."""
-        form, dataset, takes = self._form, self._results[scenario], options_of(view)
-        looks, values = study_looks(self._results, scenario), axis_values(dataset)
-        rivals = sorted(looks, key=lambda label: (looks[label].dashed, label not in self._own))
-        axes = [each for each in default_axes(dataset) if len(values[each]) > 1]
-        unheld = [each for each in axes if each not in self._held]
-        chosen: dict[str, Any] = {}
-        task = task_of(dataset)
-        along = VIEWS[view].along
-        if "x" in takes and not along:
-            chosen["x"] = form.pick("x", "x axis", axes, next(iter(unheld), None))
-        if "y" in takes:
-            spare = [each for each in axes if each != chosen["x"]]
-            first = next((each for each in spare if each in unheld), "detector")
-            chosen["y"] = form.pick("y", "y axis", [*spare, "detector"], first)
-        several = (
-            "detector" not in takes or chosen.get("y", "detector" * task.discrete) == "detector"
-        )
-        if not several:
-            chosen["detector"] = form.pick("detector", "Detector", rivals)
-        if "a" in takes:
-            chosen["a"] = form.pick("a", "Detector", rivals)
-            chosen["b"] = form.pick("b", "minus", [each for each in rivals if each != chosen["a"]])
-        drawn, usual = (chosen.get("x"), chosen.get("y"), *along), default_point(values)
-        chosen["at"] = {
-            axis: (form.slide if len(values[axis]) > 3 else form.pick)(
-                f"at {axis}", axis, values[axis], usual[axis]
-            )
-            for axis in values
-            if axis not in drawn
-        }
-        if "score" in takes and view != "pvalues":  # It draws the size, whatever the score.
-            chosen["score"] = self._score(task, score_of(dataset).name)
-        if (view in _AT_A_LEVEL and task.tests) or task.score(chosen.get("score")).at_level:
-            chosen["level"] = self._level()
-        if several and "detectors" in takes:
-            colours = {k: v.colour.replace(INK, "var(--ink)") for k, v in looks.items()}
-            wanted = form.toggles("detectors", "", looks, looks, colours=colours)
-            chosen["detectors"] = [each for each in looks if each in wanted]
-        return chosen
-
     def _leaderboard(self) -> Callable[[], Content]:
-        level = self._form.choices.get("level", LEVEL)
-        score, datasets = self._form.choices.get("score"), self._results.datasets.values()
+        form, datasets = self._form, self._results.datasets.values()
+        score, level = form.choices.get("score"), form.choices.get("level", LEVEL)
         offered = any(task_of(each).offers(score) for each in datasets)
-        table = self._results.leaderboard(score if offered else None, level=level)
-        if board := self._form.pick("board", "Board", table["board"]):
+        table = self._ranked(score if offered else None, level)
+        usual = next(iter(table["board"][table["ranked_by"] == score]), None)
+        about = {}
+        if board := form.pick("board", "Board", table["board"], usual):
             rows = table[table["board"] == board]
-            self._score(registry.task_named(rows["task"].iloc[0]), ranked_by(rows).name)
+            task = registry.task_named(rows["task"].iloc[0])
+            about = {"board": board, "ranked_by": pick_score(form, task, ranked_by(rows).name)}
             if ranked_by(rows).at_level:
-                self._level()
-        return partial(overviews.leaderboard, self._results, table, board)
+                about["level"] = pick_level(form)
+        return partial(overviews.leaderboard, self._results, table, about, self._fit(SIZE)[0])
 
-    def _score(self, task: Task, usual: str) -> str:
-        return self._form.pick("score", "Score", {k.name: k.title for k in task.scores}, usual)
-
-    def _level(self) -> float:
-        levels = sorted({*_LEVELS, self._form.choices.get("level", LEVEL)})
-        return self._form.pick("level", "Level", levels, LEVEL)
-
-    def _plot(self, view: str, scenario: str, options: dict[str, Any]) -> Content:
-        labels = options.get("detectors", ())
+    def _plot(self, view: str, scenario: Any, **options: Any) -> Content:
+        takes, labels = options_of(view), options.get("detectors", ())
+        scoring = {k: options[k] for k in ("score", "level") if k in options}
         own = [each for each in self._own if each in labels]
-        if own and len(labels) > MOST_COLOURED and "highlight" in options_of(view):
+        if own and len(labels) > MOST_COLOURED and "highlight" in takes:
+            label = scenario if isinstance(scenario, str) else scenario[0]
             free = [options["x"]] if options.get("x") else VIEWS[view].along
-            scoring = {k: options[k] for k in ("score", "level") if k in options}
-            shown = Selection(self._results, scenario, labels, options["at"], free, **scoring)
-            usual = shown.highlighted(None)
+            at = {k: v for k, v in options["at"].items() if k in self._results[label].dims}
+            usual = Selection(self._results, label, labels, at, free, **scoring).highlighted(None)
             options["highlight"] = [*own, *(k for k, look in usual.items() if not look.muted)]
+        if self._room < SIZE[0]:
+            height = max(SIZE[1], tall_enough(len(labels))[1])
+            options["size"] = self._room if options["panels"] else (self._room, height)
+        options |= {k: v for k, v in self._extras.items() if k in takes}
+        if not options["panels"]:
+            options.pop("ncols", None)
         chart = self._results.plot(view, scenario, **options)
-        hint = "Click a point to see a sample from there." * bool(chart.targets)
-        return Content(chart, hint and markup.hint(hint))
+        hint = "Click a point to see a sample from there." * any(k.click for k in chart.targets)
+        # A table with a level of its own holds every level, and its scores are of its own kind.
+        about = {"view": view, "scored_by": options.get("score"), "level": options.get("level")}
+        unsaid = ("scored_by",) * ("level" in chart.table)
+        about = {k: v for k, v in about.items() if v is not None and k not in unsaid}
+        return Content(chart, hint and markup.hint(hint), about=about)
+
+    def _switch_off(self, series: str) -> bool:
+        """A click on a detector in the legend is a click on its chip, if it has one."""
+        with self._lock:
+            if lit := series in self._lit:
+                self._change({"detectors": [each for each in self._lit if each != series]})
+            return lit
 
     def _click(self, detail: dict[str, Any] | None) -> None:
         with self._lock:
             self._clicked = detail
             self._side.layout.display = None if detail else "none"
             if detail:
+                self._sample.reveal()
                 first = {"trial": 0, "hypothesis": "dependent"}
                 self._change({key: detail.get(key, value) for key, value in first.items()})
 
@@ -223,7 +243,17 @@ class ComparisonPanel(Panel):
             hypothesis = self._form.pick("hypothesis", "Sample", hypotheses)
             trial = self._form.slide("trial", "Trial", sorted(trials))
         # A scatter plot fits beside the chart; a task's own picture seldom does.
-        size, room = (None, "640px") if task_of(dataset).picture else ((3.3, 3.3), "290px")
+        size, room = ((6.5, 3.0), "640px") if task_of(dataset).picture else ((3.3, 3.3), "290px")
         self._side.layout.flex = f"1 1 {room}"
-        options = {"at": point, "trial": trial, "hypothesis": hypothesis, "size": size}
+        options = {"at": point, "trial": trial, "hypothesis": hypothesis, "size": self._fit(size)}
         self._sample.draw(lambda: Content(self._results.plot("sample", scenario, **options)))
+
+
+def _axes_held_by(results: Results, scenario: str | None, held: dict[str, Any]) -> dict[str, Any]:
+    """Any parameter of a list of points holds that list's axis, in the first scenario with it."""
+    at: dict[str, Any] = {}
+    for label in sorted(results, key=lambda each: each != scenario):
+        own = {k: v for k, v in held.items() if k in grid_parameters(results[label])}
+        at |= held_axes(results, [label], {"at": own})[label]
+        held = {k: v for k, v in held.items() if k not in own}
+    return at

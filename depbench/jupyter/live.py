@@ -14,7 +14,7 @@ from depbench.harness.run import Run
 from depbench.harness.study import Location, Study
 from depbench.jupyter import markup, overviews
 from depbench.jupyter.comparison import ComparisonPanel
-from depbench.jupyter.widgets import Canvas, Content, button, row
+from depbench.jupyter.widgets import Content, button, row
 from depbench.outputs import write_output
 from depbench.results.netcdf import holds_results
 from depbench.results.results import Results
@@ -38,14 +38,53 @@ def live(
 ) -> "LivePanel":
     """Start a study, show a panel whose curves fill in, and return at once.
 
-    ``jobs``, ``store`` and ``executor`` are those of `Study.run`, and ``choices`` those of
-    `Results.panel`. Call ``wait()`` on the panel for the finished results.
+    Parameters
+    ----------
+    study : Study
+        The study to run.
+    jobs, store, executor
+        The number of workers, the folder that keeps trials, and a cluster, as in `Study.run`.
+    **choices
+        What to show first, as in `Results.panel`.
+
+    Returns
+    -------
+    LivePanel
+        Its ``wait()`` gives the finished results.
+
+    Examples
+    --------
+    >>> running = db.live(db.Study("pearson", "fading[n=20]", trials=20), jobs=1)
+    >>> running.wait().detectors
+    ['pearson']
     """
     return LivePanel(study.plan(jobs, store, executor=executor)).choose(**choices).start()
 
 
 class LivePanel(ComparisonPanel):
-    """Follows a run, and `live` makes one. ``results`` holds what is done so far."""
+    """A `ComparisonPanel` that follows a run. `live` makes one.
+
+    Attributes
+    ----------
+    results : Results
+        What is done so far.
+    complete : bool
+        Whether every trial has been run.
+
+    Methods
+    -------
+    wait
+    stop
+
+    Examples
+    --------
+    >>> running = db.live(db.Study("pearson", "fading[n=20]", trials=20), jobs=1)
+    >>> results = running.wait()
+    >>> running.complete
+    True
+    >>> running.stop().detectors
+    ['pearson']
+    """
 
     def __init__(
         self,
@@ -62,13 +101,15 @@ class LivePanel(ComparisonPanel):
         self._ended = False
         self._failure: BaseException | None = None
         self._bar = ipywidgets.FloatProgress(max=max(run.total, 1), layout={"width": "160px"})
-        self._text, self._ending = ipywidgets.HTML(), Canvas()
+        self._text = ipywidgets.HTML()
+        self._remarks.draw()  # That the study is unfinished is no news yet.
         self._stopper = button("Stop", run.stop)
         status = row(self._stopper, self._bar, self._text, css="depbench-status")
-        self.widget.children = status, self._ending, *self.widget.children
+        self.widget.children = status, *self.widget.children
 
     @property
     def results(self) -> Results:
+        """What is done so far."""
         return self._results if self._ended else self._run.results()
 
     @property
@@ -82,14 +123,22 @@ class LivePanel(ComparisonPanel):
             self._settle()
         self._poll()
         if show:
-            self._ipython_display_()
+            self._show_early()
         self._follow()
         return self
 
     def wait(self, *, warn: bool = True) -> Results:
         """Block until the run has ended, while the curves go on growing. An interrupt stops it.
 
-        Trials that are left pending are treated as in `Run.execute`.
+        Parameters
+        ----------
+        warn : bool
+            Whether to warn of trials that are left pending, as `Study.run` does.
+
+        Returns
+        -------
+        Results
+            Every trial that was run.
         """
         self._stopper.disabled = True  # A busy kernel hears no click.
         try:
@@ -104,14 +153,19 @@ class LivePanel(ComparisonPanel):
         return self.results
 
     def stop(self) -> Results:
-        """End the run, and return what is done."""
+        """End the run, as the Stop button does.
+
+        Returns
+        -------
+        Results
+            What is done. With a store, the next run resumes there.
+        """
         self._run.stop()
         self._run.start()  # A run that never began must still end.
         self._settle()
         return self.results
 
     def close(self) -> None:
-        self._outputs.clear()
         self.stop()
         super().close()
 
@@ -128,7 +182,8 @@ class LivePanel(ComparisonPanel):
             return False
         self._bar.value, self._text.value = run.done, escape(self._progress())
         if run.done > self._drawn and now >= self._next_redraw:
-            self._drawn, self._results = run.done, run.results()
+            self._drawn = run.done
+            self._take(run.results())
             self._refresh()
             cost = time.monotonic() - now
             self._next_redraw = now + cost + max(_PAUSE_FACTOR * cost, _LEAST_PAUSE)
@@ -151,7 +206,8 @@ class LivePanel(ComparisonPanel):
 
     def _end(self) -> None:
         run = self._run
-        self._results, self._ended, self._failure = run.results(), True, run.error
+        self._take(run.results())
+        self._ended, self._failure = True, run.error
         self._refresh()
         cut_short = (run.stopped or run.error) and not self.complete
         if not run.total:
@@ -178,5 +234,4 @@ class LivePanel(ComparisonPanel):
         halted = any(self._results.unfinished()["reason"])
         unfinished = InputError(unfinished_message(self._results.datasets)) if halted else None
         if trouble := self._failure or unfinished or overviews.first_failure(self._results):
-            self._ending.draw(lambda: Content(html=markup.problem(trouble)))
-        self._save_picture()
+            self._remarks.draw(lambda: Content(html=markup.problem(trouble)))

@@ -11,15 +11,32 @@ import numpy as np
 from depbench.core.errors import InputError, describe
 
 _NUMERIC = re.compile(r"[^A-Za-z]*(e-?\d+|[nm]?s[ *]*)?")
+_FOR_USE = re.compile(
+    r'<p class="depbench-(hint|note depbench-advice)">[^<]*</p>|<button.*?</button>'
+    r'| (class|role|data-click)="[^"]*"'
+)
+_MOST_SAVED_ROWS = 40
+_LONG_TABLE = re.compile(
+    rf"(</thead>(?:<tr(?:(?!</tr>).)*</tr>){{{_MOST_SAVED_ROWS}}})<tr.*?</table>", re.S
+)
 
 
 def note(text: str) -> str:
     return f'<p class="depbench-note">{escape(text)}</p>'
 
 
+def advice(text: str) -> str:
+    """A note on what to click, which the saved picture leaves out."""
+    return f'<p class="depbench-note depbench-advice">{escape(text)}</p>'
+
+
 def hint(text: str) -> str:
     """A remark beside the download buttons."""
     return f'<p class="depbench-hint">{escape(text)}</p>'
+
+
+def warning(text: str) -> str:
+    return f'<p class="depbench-warning">{escape(text)}</p>'
 
 
 def problem(error: BaseException) -> str:
@@ -31,6 +48,11 @@ def problem(error: BaseException) -> str:
 def code(text: str) -> str:
     button = '<button class="depbench-copy">Copy</button>'
     return f'<div class="depbench-code">{button}<pre>{escape(text)}</pre></div>'
+
+
+def at_rest(html: str) -> str:
+    """Markup from this module for a page on which nothing can be clicked or scrolled."""
+    return _LONG_TABLE.sub(r"\1<tr><td>…</td></tr></table>", _FOR_USE.sub("", html))
 
 
 def table(

@@ -1,5 +1,7 @@
 """The views of a whole study: its leaderboard, and its failures and skips."""
 
+from typing import Any
+
 import pandas as pd
 
 from depbench.core.errors import InputError
@@ -9,6 +11,7 @@ from depbench.jupyter.summary import count_failures, standing_table
 from depbench.jupyter.widgets import Content
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
+from depbench.results.scores import task_of
 from depbench.views.drawing.chart import SIZE, Chart, text_width
 from depbench.views.drawing.style import COLOURS, plain, styled
 from depbench.views.plots.selection import describe_point
@@ -19,18 +22,22 @@ _MOST_ROWS = 200
 _MOST_BARS = 30
 
 
-def leaderboard(results: Results, table: pd.DataFrame, board: str | None) -> Content:
-    """The table of one board, above a chart of its scores against time."""
-    if board is None:
-        return Content(html=markup.note("No trial has finished yet."))
+def leaderboard(
+    results: Results, table: pd.DataFrame, about: dict[str, Any], width: float
+) -> Content:
+    """The table of the board ``about["board"]``, above a chart of its scores against time."""
+    if not (board := about.get("board")):
+        ranked = any(task_of(each).ranked_on for each in results.datasets.values())
+        why = "No trial has finished yet." if ranked else "No installed task ranks these results."
+        return Content(html=markup.note(why))
     (standing,) = standings(table := table[table["board"] == board])
-    chart = frontier_chart(table, results.detectors, (SIZE[0], 3.0))
+    chart = frontier_chart(table, results.detectors, (width, 3.0))
     chart.table = flat(table)
-    notes = " ".join([standing.scoring(), KEY, *standing.notes])
-    return Content(chart, above=standing_table(standing) + markup.note(notes))
+    notes = " ".join([standing.scoring(about.get("level")), KEY, *standing.notes])
+    return Content(chart, above=standing_table(standing) + markup.note(notes), about=about)
 
 
-def failures(results: Results) -> Content:
+def failures(results: Results, width: float = SIZE[0]) -> Content:
     """A row for each kind of failure, where a click shows its first sample; then the skips."""
     failed, skips = results.failures(), _skips(results)
     if failed.empty:
@@ -53,7 +60,7 @@ def failures(results: Results) -> Content:
     header = ("Detector", "Samples", "Message", "First in")
     advice = "Failures count against their detector. Click one to see its sample."
     above = markup.table(header, rows, caption=caption, clicks=clicks) + markup.note(advice)
-    return Content(_failure_shares(results, failed), above=above + skips)
+    return Content(_failure_shares(results, failed, width), above=above + skips)
 
 
 def first_failure(results: Results) -> InputError | None:
@@ -79,14 +86,14 @@ def _skips(results: Results) -> str:
 
 
 @styled()
-def _failure_shares(results: Results, failed: pd.DataFrame) -> Chart:
-    names, shares = [], []
+def _failure_shares(results: Results, failed: pd.DataFrame, width: float) -> Chart:
+    names, shares, letters = [], [], round(3.7 * width)
     counts = failed.value_counts(["detector", "scenario"]).head(_MOST_BARS)
     for (detector, scenario), count in counts.items():
         run = results[scenario]["status"].sel(detector=detector) != Status.PENDING
-        names.append(f"{plain(detector, 24)} on {plain(scenario, 24)}")
+        names.append(f"{plain(detector, letters)} on {plain(scenario, letters)}")
         shares.append(count / int(run.sum()))
-    chart = Chart((SIZE[0], 1.1 + 0.22 * len(shares)))
+    chart = Chart((width, 1.1 + 0.22 * len(shares)))
     chart.heading("Failures", f"{len(failed):,} samples")
     (axes,) = chart.panels(left=text_width(names) + 0.25, right=0.25)
     axes.barh(range(len(names)), shares, 0.7, color=COLOURS[1], tick_label=names)

@@ -11,7 +11,7 @@ from depbench.results.unfinished import unfinished_message
 from depbench.views.drawing.chart import Chart
 from depbench.views.standings import KEY, Standing, standings
 
-_DPI = 130
+PICTURE_DPI = 130
 
 
 def summary(results: Results) -> str:
@@ -27,10 +27,9 @@ def summary(results: Results) -> str:
     for standing in standings(results.leaderboard()):
         parts += standing_table(standing), *map(markup.note, [standing.scoring(), *standing.notes])
     chart = results.plot()
-    size = f'alt="{escape(chart.description)}" width="{chart.get_figwidth() * 100:.0f}"'
     parts += [
         markup.note(KEY),
-        f'<img src="data:image/png;base64,{png(chart)}" {size}>',
+        image(chart, chart.to_bytes("png", dpi=PICTURE_DPI)),
         "<p><code>.panel()</code> explores these results; <code>.summary()</code> lists them.</p>",
     ]
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
@@ -50,6 +49,7 @@ def count_failures(results: Results) -> int:
     return sum(int(each.sum()) for each in unanswered)
 
 
-def png(chart: Chart) -> str:
-    """The picture that a saved notebook keeps, in base 64."""
-    return base64.b64encode(chart.to_bytes("png", dpi=_DPI)).decode()
+def image(chart: Chart, png: bytes) -> str:
+    """An ``<img>`` element that holds this picture of the chart."""
+    size = f'alt="{escape(chart.description)}" width="{chart.get_figwidth() * 100:.0f}"'
+    return f'<img src="data:image/png;base64,{base64.b64encode(png).decode()}" {size}>'

@@ -1,6 +1,7 @@
 import runpy
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
@@ -10,13 +11,21 @@ import depbench as db
 from depbench import registry
 
 
+@pytest.fixture(scope="session")
+def lab():
+    """The names in lab.py, which is loaded late, since only browser tests need Playwright."""
+    return SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("lab.py"))))
+
+
+@pytest.fixture(scope="session")
+def server(lab, tmp_path_factory):
+    with lab.serving(tmp_path_factory.mktemp("lab")) as running:
+        yield running
+
+
 @pytest.fixture(scope="module")
-def notebook(chromium, tmp_path_factory):
-    lab = runpy.run_path(str(Path(__file__).with_name("lab.py")))
-    with (
-        lab["serving"](tmp_path_factory.mktemp("lab")) as server,
-        lab["new_notebook"](server, chromium) as opened,
-    ):
+def notebook(chromium, lab, server):
+    with lab.new_notebook(server, chromium) as opened:
         yield opened
 
 
@@ -97,3 +106,10 @@ def magic(shell):
         return shell.run_cell_magic("depbench", line, cell)
 
     return call
+
+
+@pytest.fixture(scope="session")
+def location_plugin():
+    """The source of the manual's example of a task that is not built in."""
+    page = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text("utf-8")
+    return next(each for each in page.split("```") if "db.Task(" in each).removeprefix("python")

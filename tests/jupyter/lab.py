@@ -1,4 +1,4 @@
-"""Drives a real JupyterLab, for the browser tests and for the benchmark of redraws."""
+"""Drives a real Jupyter server, for the browser tests and for the benchmark of redraws."""
 
 import json
 import os
@@ -10,6 +10,8 @@ import sys
 import time
 import uuid
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 from playwright.sync_api import expect
@@ -21,11 +23,44 @@ KERNEL_IDLE = """() => {
 }"""
 
 
+class Server(NamedTuple):
+    folder: Path
+    port: int
+    token: str
+
+    def address(self, path):
+        return f"http://127.0.0.1:{self.port}/{path}?reset&token={self.token}"
+
+    def write(self, *sources):
+        """Make a notebook of these cells, and return its name."""
+        name = f"{uuid.uuid4().hex[:8]}.ipynb"
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        cells = [*map(nbformat.v4.new_code_cell, sources)]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.folder / name)
+        return name
+
+
 class Notebook:
     """An open notebook, to which a test adds cells."""
 
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, page, server, name, front_end="lab/tree"):
+        self.page, self.path = page, server.folder / name
+        self._address = server.address(f"{front_end}/{name}")
+
+    def open(self, *, kernel=True):
+        self.page.goto(self._address)
+        self.page.locator(".jp-Cell").first.wait_for()
+        if kernel:
+            self.page.wait_for_function(KERNEL_IDLE)
+        return self
+
+    def save(self):
+        """Save, and return the file's contents."""
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        return nbformat.read(self.path, 4)
+
+    def shut_down(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
 
     def run(self, source):
         """Run a new cell at the end, and return its locator."""
@@ -81,7 +116,7 @@ class Notebook:
 
 @contextmanager
 def serving(home):
-    """A JupyterLab of our own on 127.0.0.1: its folder, and its address up to a file's name."""
+    """A server of our own on 127.0.0.1, with JupyterLab, Notebook 7 and Voila."""
     folders = {name: home / name for name in ("config", "data", "runtime", "work")}
     for folder in folders.values():
         folder.mkdir()
@@ -107,7 +142,10 @@ def serving(home):
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--JupyterNotebookApp.expose_app_in_browser=True",
         "--ServerApp.jpserver_extensions=jupyter_lsp=False",
+        "--ServerApp.jpserver_extensions=notebook=True",
+        "--ServerApp.jpserver_extensions=voila.server_extension=True",
     ]
     with (home / "log").open("w") as log:
         server = subprocess.Popen(
@@ -123,7 +161,7 @@ def serving(home):
             assert server.poll() is None, (home / "log").read_text()
             assert time.monotonic() < deadline, "JupyterLab did not start"
             time.sleep(0.1)
-        yield folders["work"], f"http://127.0.0.1:{port}/lab/tree/{{}}?reset&token={token}"
+        yield Server(folders["work"], port, token)
     finally:
         server.terminate()
         server.wait(PATIENCE)
@@ -139,21 +177,25 @@ def _listening(runtime):
 
 
 @contextmanager
-def new_notebook(lab, chromium):
-    folder, address = lab
-    name = f"{uuid.uuid4().hex[:8]}.ipynb"
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    cells = [nbformat.v4.new_code_cell("import depbench as db\n%load_ext depbench")]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / name)
+def new_page(chromium, width=1500, height=1300):
     context = chromium.new_context(
-        viewport={"width": 1500, "height": 1300}, permissions=["clipboard-read", "clipboard-write"]
+        viewport={"width": width, "height": height},
+        permissions=["clipboard-read", "clipboard-write"],
     )
     context.set_default_timeout(PATIENCE * 1000)
     expect.set_options(timeout=PATIENCE * 1000)
-    page = context.new_page()
-    page.goto(address.format(name))
-    page.wait_for_function(KERNEL_IDLE)
-    opened = Notebook(page)
-    opened.command("notebook:run-cell", 0)
-    yield opened
-    context.close()
+    try:
+        yield context.new_page()
+    finally:
+        context.close()
+
+
+@contextmanager
+def new_notebook(server, chromium, front_end="lab/tree"):
+    """A notebook that has loaded depbench. The front end "notebooks" is Notebook 7."""
+    name = server.write("import depbench as db\n%load_ext depbench")
+    with new_page(chromium) as page:
+        opened = Notebook(page, server, name, front_end).open()
+        opened.command("notebook:run-cell", 0)
+        yield opened
+        opened.shut_down()

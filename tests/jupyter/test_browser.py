@@ -4,14 +4,25 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.slow
 CHART = ".depbench-main svg"
+RESULTS = (
+    "db.Study(['pearson', 'spearman'], 'fading[model=[1,2],snr=[0.1,0.3,1,3],n=30]', 100)"
+    ".run(jobs=1, store='shared', progress=False)"
+)
+STALL = """() => {
+    const make = URL.createObjectURL;
+    URL.createObjectURL = (blob) => {
+        const stall = "await new Promise((done) => setTimeout(done, 2500));";
+        return make(blob.type === "text/javascript" ? new Blob([stall, blob], blob) : blob);
+    };
+    window.endStall = () => void (URL.createObjectURL = make);
+}"""
 SLOW = """%%depbench -s fading[n=10,snr=[1,2]] --trials 200000 -j 1
 import time
-import pytest
-
-pytestmark = pytest.mark.slow
 def {name}(x, y):
     time.sleep(0.002)
     return abs(x.T @ y).item()"""
@@ -26,11 +37,15 @@ def press(cell, text):
     cell.get_by_role("button", name=text, exact=True).first.click()
 
 
+def download(cell, format):
+    """The name and the bytes of the first file of this format that the cell offers."""
+    with cell.page.expect_download() as offer:
+        press(cell, format)
+    return offer.value.suggested_filename, offer.value.path().read_bytes()
+
+
 def test_controls_redraw_and_a_click_shows_a_sample_that_downloads(notebook):
-    cell = notebook.run(
-        "results = db.Study(['pearson', 'spearman'], 'fading[model=[1,2],snr=[0.1,0.3,1,3],n=30]', "
-        "100).run(jobs=1, progress=False)\nresults.panel()"
-    )
+    cell = notebook.run(f"{RESULTS}.panel()")
     chart = notebook.shown(cell, CHART)
     expect(chart).to_contain_text("model = 1")
     field(cell, "model").locator("select").select_option("2")
@@ -40,16 +55,73 @@ def test_controls_redraw_and_a_click_shows_a_sample_that_downloads(notebook):
 
     cell.locator("circle[data-click]").nth(1).click()
     expect(cell.locator(".depbench-side svg")).to_contain_text("model = 2, snr = 0.3")
-    with notebook.page.expect_download() as download:
-        cell.locator(".depbench-side").get_by_role("button", name="CSV").click()
-    assert pd.read_csv(io.BytesIO(download.value.path().read_bytes())).shape == (30, 2)
+    _, content = download(cell.locator(".depbench-side"), "CSV")
+    assert pd.read_csv(io.BytesIO(content)).shape == (30, 2)
 
     for tab, text in {"ROC": "False-alarm rate", "Leaderboard": "Score against time"}.items():
         press(cell, tab)
         expect(chart).to_contain_text(text)
-    with notebook.page.expect_download() as download:
-        press(cell, "PDF")
-    assert download.value.path().read_bytes().startswith(b"%PDF")
+    assert download(cell, "PDF")[1].startswith(b"%PDF")
+
+
+def test_a_click_on_the_legend_reaches_the_chip_the_downloads_and_the_saved_picture(notebook):
+    cell = notebook.run(f"{RESULTS}.panel()")
+    chart = notebook.shown(cell, CHART)
+    before = notebook.pictures(cell)
+    chart.get_by_role("button", name="spearman").click()
+    expect(chart.locator("[data-series=spearman]")).to_have_count(0)
+    chip = cell.locator(".depbench-chips").get_by_text("spearman")
+    expect(chip).to_have_attribute("aria-pressed", "false")
+    name, content = download(cell, "CSV")
+    assert "level-0.05" in name
+    assert set(pd.read_csv(io.BytesIO(content))["detector"]) == {"pearson"}
+    assert b"spearman" not in download(cell, "SVG")[1]
+    notebook.wait_for(lambda: notebook.pictures(cell) != before)
+    expect(cell.locator("img")).to_be_hidden()
+
+
+def test_a_panel_that_opens_on_a_cpu_twenty_times_slower_is_whole(notebook):
+    throttle = notebook.page.context.new_cdp_session(notebook.page)
+    throttle.send("Emulation.setCPUThrottlingRate", {"rate": 20})
+    # However fast this machine is, the widgets' scripts then miss anywidget's two seconds.
+    notebook.page.evaluate(STALL)
+    try:
+        cell = notebook.run(f"{RESULTS}.panel()")
+        chart = notebook.shown(cell, CHART)
+        field(cell, "model").locator("select").select_option("2")
+        expect(chart).to_contain_text("model = 2")
+    finally:
+        throttle.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+        notebook.page.evaluate("endStall()")
+    chart.get_by_role("button", name="spearman").click()
+    expect(cell.locator(".depbench-chips [aria-pressed=false]")).to_have_text("spearman")
+    assert download(cell, "PDF")[1].startswith(b"%PDF")
+
+
+def test_a_third_party_task_has_its_tabs_its_score_and_its_sample(notebook, location_plugin):
+    study = "db.Study(['mean', 'median'], 'spread[dof=[2,30]]', 20)"
+    cell = notebook.run(f"{location_plugin}\ndb.live({study}, jobs=1)")
+    chart = notebook.shown(cell, CHART)
+    expect(cell).to_contain_text("Computed 80 samples")
+    expect(chart).to_contain_text("Mean absolute error")
+    expect(cell.locator(".depbench-tabs")).not_to_contain_text("ROC")
+    cell.locator("circle[data-click]").last.click()
+    expect(cell.locator(".depbench-side svg")).to_contain_text("spread: 50 rows")
+    press(cell, "Leaderboard")
+    expect(cell.locator(".depbench-main table")).to_contain_text("Centre of a sample")
+
+
+def test_a_button_can_display_a_panel(notebook):
+    cell = notebook.run(
+        f"import ipywidgets\npanel, area = {RESULTS}.panel(), ipywidgets.Output()\n"
+        "opener = ipywidgets.Button(description='Open')\n"
+        "opener.on_click(area.capture()(lambda _: display(panel)))\ndisplay(opener, area)"
+    )
+    notebook.shown(cell, ".widget-button")
+    for count in (1, 2):
+        press(cell, "Open")
+        expect(cell.locator(CHART)).to_have_count(count)
+    expect(cell.locator("img:visible")).to_have_count(0)
 
 
 def test_a_live_run_fills_in_and_stops_and_its_picture_is_saved(notebook):

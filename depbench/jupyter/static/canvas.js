@@ -1,12 +1,13 @@
 // Shows a chart or a table, passes clicks to Python, and saves the files that Python sends back.
-function render({ model, el }) {
+function render({ model, el, on }) {
+  const WIDTH_STEP = 25;
   const host = document.createElement("div");
   const downloads = document.createElement("div");
   const view = Math.random().toString(36); // A widget can be on screen twice; only one may save.
   el.classList.add("depbench-canvas", "tex2jax_ignore", "mathjax_ignore");
   downloads.className = "depbench-downloads";
   el.append(downloads, host);
-  enhanceCharts(host);
+  enhanceCharts(host, (series) => model.send({ toggle: series }));
 
   // Replacing a point between the press and the release would swallow the click.
   let pressed = false;
@@ -44,7 +45,12 @@ function render({ model, el }) {
     });
     downloads.replaceChildren(...buttons);
   }
-  model.on("msg:custom", (message, buffers) => {
+  function reveal() {
+    const inUse = el.closest(".depbench-panel")?.matches(":hover, :focus-within");
+    if (inUse) el.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+  on("msg:custom", (message, buffers) => {
+    if (message.reveal) return setTimeout(reveal);
     if (message.view !== view) return;
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob(buffers));
@@ -53,10 +59,16 @@ function render({ model, el }) {
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   });
 
-  model.on("change:html", paint);
-  model.on("change:formats", offer);
+  // In steps, so that dragging the window's edge asks for few redraws.
+  let reported;
+  function report() {
+    const width = WIDTH_STEP * Math.floor(el.clientWidth / WIDTH_STEP);
+    if (width && width !== reported) model.send({ width: (reported = width) });
+  }
+  if (model.get("measures")) new ResizeObserver(report).observe(el);
+
+  on("change:html", paint);
+  on("change:formats", offer);
   paint();
   offer();
 }
-
-export default { render };

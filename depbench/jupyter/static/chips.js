@@ -1,5 +1,5 @@
 // A row of buttons, of which one (tabs) or several are chosen.
-function render({ model, el }) {
+function render({ model, el, on }) {
   const several = () => Array.isArray(model.get("value"));
   el.classList.add(several() ? "depbench-chips" : "depbench-tabs");
 
@@ -42,9 +42,7 @@ function render({ model, el }) {
     mark();
   }
 
-  for (const name of ["options", "hints", "colours"]) model.on(`change:${name}`, build);
-  model.on("change:value", mark);
+  for (const name of ["options", "hints", "colours"]) on(`change:${name}`, build);
+  on("change:value", mark);
   build();
 }
-
-export default { render };

@@ -3,7 +3,7 @@
 import io
 import os
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -44,9 +44,31 @@ class Place(NamedTuple):
 
 
 class Chart(Surface, Figure):
-    """Build one inside `styled`. Margins are set in inches, as a layout engine doubles the time."""
+    """A matplotlib Figure that also holds the numbers that it shows. `Results.plot` returns one.
+
+    Attributes
+    ----------
+    table : DataFrame
+        The numbers that are drawn.
+
+    Methods
+    -------
+    save
+    to_bytes
+
+    Examples
+    --------
+    >>> study = db.Study("pearson", "fading[n=20,snr=[1,2]]", trials=20)
+    >>> figure = study.run(jobs=1, progress=False).plot()
+    >>> figure.table["snr"].tolist()
+    [1.0, 2.0]
+    >>> figure.save("power.svg")
+    >>> figure.to_bytes("pdf")[:4]
+    b'%PDF'
+    """
 
     def __init__(self, size: Size | None = None, legend: bool = True, **options: Any) -> None:
+        """Call it inside `styled`. Margins are in inches, as a layout engine doubles the time."""
         Figure.__init__(self, size or SIZE, **options)
         Surface.__init__(self, legend)
         self.tags: dict[str, tuple[str, bool]] = {}
@@ -86,6 +108,17 @@ class Chart(Surface, Figure):
         artist.set_gid(gid := f"series{len(self.tags)}")
         self.tags[gid] = series, key
         return artist
+
+    def hide(self, series: Collection[str]) -> None:
+        """Take these series out of the picture and the table, and dim them in the legend."""
+        for artist in self.findobj(lambda each: each.get_gid() in self.tags):
+            name, is_key = self.tags[str(artist.get_gid())]
+            if name in series:
+                artist.set(**{"alpha": 0.3} if is_key else {"visible": False})
+        self.targets = [each for each in self.targets if each.series not in series]
+        self.table = self.table.drop(columns=[*series], errors="ignore")
+        if "detector" in self.table:
+            self.table = self.table[~self.table["detector"].isin(series)]
 
     def keyed_panels(
         self, looks: Mapping[str, Look], remarks: Mapping[str, str], columns: int = 1, **room: float
@@ -128,13 +161,32 @@ class Chart(Surface, Figure):
         super().savefig(*arguments, **options)
 
     def to_bytes(self, format: str, **options: Any) -> bytes:
-        """The figure as a pdf, svg or png file."""
+        """Give the figure as the contents of a file.
+
+        Parameters
+        ----------
+        format : "pdf", "svg" or "png"
+            The kind of file.
+        **options
+            Passed to matplotlib's ``savefig``, such as ``dpi``.
+
+        Returns
+        -------
+        bytes
+            The same figure always gives the same bytes.
+        """
         check_format(format)
         self.savefig(buffer := io.BytesIO(), format=format, metadata=_METADATA[format], **options)
         return buffer.getvalue()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a .pdf, .svg or .png file."""
+        """Write the figure to a file.
+
+        Parameters
+        ----------
+        path : str or path
+            Its suffix, .pdf, .svg or .png, chooses the format.
+        """
         content = self.to_bytes(Path(path).suffix[1:].lower())
         with replacing(path) as temporary:
             temporary.write_bytes(content)

@@ -114,4 +114,5 @@ class Inset(Surface):
         if series in self.keys.keys() - self._labelled:
             artist.set_label(self.key_text(series))
             self._labelled.add(series)
-        return artist
+        owner = self.axes.figure
+        return owner.tag(artist, series) if isinstance(owner, Surface) else artist

@@ -16,6 +16,8 @@ from depbench.views.drawing.style import INK, plain
 
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _REACH = 6  # Points around a marker within which the pointer finds it.
+# Few browsers have the type of figures for print, and Times is as narrow.
+_RESTYLED = ("style", INK, "currentColor"), ("style", "'STIXGeneral'", "STIXGeneral, Times, serif")
 
 
 def script() -> str:
@@ -43,6 +45,7 @@ def to_svg(chart: Chart) -> str:
         "width": f"{width * 110:.0f}",
         "height": f"{height * 110:.0f}",
         "class": "depbench-chart",
+        "style": f"--legible-width: {width * 85:.0f}px",
         "role": "group",
         "aria-label": chart.description,
         "stroke-linejoin": "round",
@@ -70,7 +73,7 @@ def _localise(element: Element, prefix: str, chart: Chart) -> None:
         attributes["id"] = prefix + name
     if link := attributes.pop(_LINK, None):
         attributes["href"] = f"#{prefix}{link[1:]}" if link[0] == "#" else link
-    for key, old, new in (("clip-path", "#", f"#{prefix}"), ("style", INK, "currentColor")):
+    for key, old, new in (("clip-path", "#", f"#{prefix}"), *_RESTYLED):
         if key in attributes:
             attributes[key] = attributes[key].replace(old, new)
 

@@ -57,6 +57,7 @@ def printed(
     grid.update(wspace=None, hspace=None)
     chart.set_layout_engine("constrained")
     chart.table = pd.concat([each.table for each in insets], ignore_index=True)
+    chart.targets = [target for each in insets for target in each.targets]
     chart.description = " ".join(f"{each.description}." for each in insets)
 
     note = insets[0].note if len({each.note for each in insets}) == 1 else ""
@@ -90,7 +91,11 @@ def _add_heading(chart: Chart, insets: list[Inset], note: str) -> float:
             columns = np.array_split(widths, math.ceil(len(widths) / rows))
             if sum(each.max() for each in columns) <= chart.get_figwidth():
                 break
-        chart.add_legend(chart, loc="outside upper center", ncols=len(columns), title=note or None)
+        place = {"loc": "outside upper center", "ncols": len(columns), "title": note or None}
+        legend = chart.add_legend(chart, **place)
+        for series, *parts in zip(chart.keys, legend.get_lines(), legend.get_texts(), strict=True):
+            for each in parts:
+                chart.tag(each, series, key=True)
     elif note:
         chart.suptitle(note)
     return _LEGEND_ROW * (rows + bool(note))

@@ -1,7 +1,8 @@
 // Gives tooltips, legend toggling and clicks to the charts inside `host`, now or later.
 // A click on a point sends a bubbling "depbench-click" event, whose detail names the point.
 // Hidden series stay hidden when a chart is replaced, so call this once for each host.
-function enhanceCharts(host) {
+// With `onToggle`, a click on a legend hides nothing here, and passes the series to it instead.
+function enhanceCharts(host, onToggle) {
   const MOST_LINES = 16;
   const hidden = new Set();
   const tooltip = document.createElement("div");
@@ -21,6 +22,7 @@ function enhanceCharts(host) {
   }
 
   function toggle(name) {
+    if (onToggle) return onToggle(name);
     if (!hidden.delete(name)) hidden.add(name);
     paint();
   }
@@ -38,7 +40,8 @@ function enhanceCharts(host) {
     const place = (at, size, room) => Math.max(0, at + 14 + size > room ? at - 14 - size : at + 14);
     tooltip.style.left = "0";
     tooltip.style.top = `${place(event.clientY - frame.top, tooltip.offsetHeight, frame.height)}px`;
-    tooltip.style.left = `${place(event.clientX - frame.left, tooltip.offsetWidth, frame.width)}px`;
+    const left = place(event.clientX - frame.left, tooltip.offsetWidth, frame.width);
+    tooltip.style.left = `${host.scrollLeft + left}px`;
   }
 
   host.addEventListener("pointermove", showTooltip);
