@@ -143,7 +143,7 @@ def test_curves_grow_while_a_cell_waits_and_an_interrupt_keeps_them(notebook):
     notebook.shown(cell, "circle[data-click]")
     expect(cell).to_contain_text("interrupt the kernel to stop")
     notebook.page.evaluate("void jupyterapp.commands.execute('notebook:interrupt-kernel')")
-    expect(cell).to_contain_text("KeyboardInterrupt")
+    expect(cell).to_contain_text("the same line resumes")
     expect(cell).to_contain_text(re.compile(r"Stopped after [1-9]"))
 
 
