@@ -27,6 +27,10 @@ MARGINS: dict[str, Margin] = {
     "counts": lambda z, rng: _counts(z, 10 ** rng.uniform(-0.5, 1.5)),
     "sparse": lambda z, rng: _counts(z, 10 ** rng.uniform(-1.5, -0.5)),
     "categories": _labels,
+    "genotypes": lambda z, rng: stats.binom.ppf(stats.norm.cdf(z), 2, rng.uniform(0.03, 0.5)),
+    "ratings": lambda z, rng: np.clip(np.round(1.3 * z + rng.uniform(2, 4.5)), 1, 5),
+    "zero-inflated": lambda z, rng: np.where(z > rng.uniform(-1, 1.3), np.exp(z), 0),
+    "outliers": lambda z, rng: z * np.where(rng.random(len(z)) < 0.02, 20, 1),
     "empty cells": lambda z, rng: np.where(rng.random(len(z)) < rng.uniform(0, 0.3), np.nan, z),
 }
 KINDS = [*MARGINS, "mixed"]

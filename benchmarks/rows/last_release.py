@@ -1,6 +1,7 @@
 """This version beside the release before it. Both import this file."""
 
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,11 @@ def release_test() -> Times:
 @row("Default statistic on vectors, in a study", peer=PEER, target=3)
 def release_vectors() -> Times:
     return beside_release(_vector_seconds)
+
+
+@row("Default screen with q-values, 300 columns × 200 rows, 15 true pairs", peer=PEER, target=8)
+def default_screen() -> Times:
+    return beside_release(_screen_seconds, rounds=1)
 
 
 @row("`depbench test`, small file", peer=PEER, target=1.5)
@@ -51,6 +57,18 @@ def _vector_seconds() -> float:
     scenarios = [f"vector.{name}[n=100]" for name in ("linear", "quadratic", "dense", "xor")]
     results = db.Study(["accit"], scenarios, trials=100).run(jobs=1, progress=False)
     return float(np.mean([each["seconds"].mean() for each in results.datasets.values()]))
+
+
+def _screen_seconds() -> float:
+    table = np.random.default_rng(0).normal(size=(200, 300))
+    table[:, 1:30:2] += table[:, :30:2]
+    screen = partial(db.screen, rng=0, jobs=1, progress=False)
+    screen(table[:, 28:108])
+    start = time.perf_counter()
+    qvalues = screen(table).qvalue.to_numpy()
+    seconds = time.perf_counter() - start
+    assert (qvalues.diagonal(1)[:30:2] <= 0.05).all(), "A true pair was lost."
+    return seconds
 
 
 def _test_command(folder: Path) -> list[str]:

@@ -23,7 +23,6 @@ from depbench.resampling.shuffle import random_orders
 from depbench.resampling.ties import tie_threshold
 
 _SCOUTS = 24  # The population that sets the ladder.
-_CLIMBERS_PER_RUNG = 5  # So the p-value's relative error is about the same at any depth.
 _MOVES = 4
 _ACCEPTED = 0.4  # The share of moves that the number of swaps aims at.
 _STUCK = 30  # A p-value this many times the scouts' estimate shows bad mixing.
@@ -49,13 +48,16 @@ class _Population(NamedTuple):
         return _Population(self.orders[chosen], self.statistics[chosen])
 
 
-def split_tail(law: NullLaw, threshold: float, depth: float) -> Tail:
-    """The chance that a free shuffle reaches the threshold, followed down to about ``depth``."""
+def split_tail(law: NullLaw, threshold: float, depth: float, losses: int) -> Tail:
+    """The chance that a free shuffle reaches the threshold, followed down to about ``depth``.
+
+    With ``losses`` climbers for each rung, it is nearly as precise as counting to so many losses.
+    """
     climb = _Climb(law, np.random.default_rng((law.seed, 4)))
     ladder, scouted, reached = climb.ladder(threshold, depth)
     if not reached:  # All that is wanted is a bound, which a small population gives.
         return Tail(max(climb.pvalue(ladder, threshold, _SCOUTS), depth), False)
-    pvalue = climb.pvalue(ladder, threshold, math.ceil(-_CLIMBERS_PER_RUNG * math.log2(depth)))
+    pvalue = climb.pvalue(ladder, threshold, math.ceil(-losses * math.log2(depth)))
     return Tail(pvalue, pvalue < _STUCK * scouted)
 
 

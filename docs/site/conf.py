@@ -20,8 +20,8 @@ SIDEBAR = {
     "Start": "start/author start/analyst start/keeper",
     "Benchmarking": "studies scenarios results figures simulation-section leaderboard standings "
     "store workers notebooks",
-    "Your own data": "own-data screening files categories findings dependent-rows conditional "
-    "information",
+    "Your own data": "own-data screening screen-pvalues files categories findings dependent-rows "
+    "conditional information",
     "Extending": "plugins r",
     "Methods": "detectors/accit detectors/accit-given detectors/auto detectors/*",
     "Papers": "papers/*",

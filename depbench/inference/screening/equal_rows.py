@@ -1,7 +1,7 @@
 """A quick look at many pairs of tied columns, for any sign that their rows are copies.
 
 `repeated_rows.originals` decides, and takes a hundred times as long. Each of its three grounds
-starts with a count that is taken here too, and judged far more leniently.
+starts with a count that is taken here too, and judged more leniently.
 """
 
 import math
@@ -12,7 +12,7 @@ import scipy
 from depbench.core.validation import Array
 from depbench.numerics.jit import kernel
 
-_CHANCE = 0.02
+_CHANCE = 0.006  # Twice that of the full check.
 
 
 def may_hold_copies(values: Array, a: Array, b: Array) -> Array:
@@ -34,7 +34,7 @@ def _count_pairs(
 ) -> None:
     """Write two counts for each pair, each with its mean: of equal neighbours, and of equal rows.
 
-    Levels are -1 in empty cells. If all rows repeat, the first count is infinite.
+    Levels are -1 in empty cells. If the distinct rows' counts share a factor, the first is inf.
     """
     n = levels.shape[1]
     margins, cells = np.empty((2, n + 1)), np.zeros(n, np.int64)
@@ -50,7 +50,7 @@ def _count_pairs(
                 together += last >= 0 and x[i] == x[last] and y[i] == y[last]
                 rows, low, high, last = rows + 1, min(low, y[i]), max(high, y[i]), i
         _margins(x, y, low, high, zeros[second], margins)
-        equal, weighted, distinct, repeated, start = 0, 0.0, 0, 0, 0
+        equal, weighted, factor, start = 0, 0.0, 0, 0
         for stop in range(1, n + 1):
             level = x[orders[first, start]]
             if stop < n and x[orders[first, stop]] == level:
@@ -59,14 +59,13 @@ def _count_pairs(
                 if level >= 0 and y[i] >= 0:
                     before = cells[y[i]]
                     cells[y[i]], equal = before + 1, equal + before
-                    distinct, repeated = distinct + (before == 0), repeated + (before == 1)
                     if before and margins[1, y[i]]:
                         weighted += before / math.sqrt(margins[0, level] * margins[1, y[i]])
             for i in orders[first, start:stop]:
-                cells[y[i]] = 0
+                factor, cells[y[i]] = 1 if factor == 1 else math.gcd(factor, cells[y[i]]), 0
             start = stop
         out[t, 0, 0], out[t, 0, 1] = together, 2 * equal / max(rows, 1)
-        if distinct == repeated >= 10:
+        if factor > 1:
             out[t, 0, 0] = np.inf
         out[t, 1, 0], out[t, 1, 1] = _as_poisson(weighted, margins)
 

@@ -6,7 +6,7 @@ discoveries in the class, so Benjamini and Hochberg's count holds even where the
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,14 +19,20 @@ from depbench.resampling.comparison import is_constant
 _DRAWS = 32  # Of each pair. Setting a pair up costs about half as much.
 _PAIRS = 3000, 100_000
 _LOSSES = 5  # With fewer, the pool only bounds a p-value.
-_START = (
-    2**40
-)  # Far along the pair's permutations, so that none of those it counts itself is reused.
+_START = 2**40  # Far along a pair's permutations, so that none that it counts itself is reused.
 
 
 def sample_size(total: int) -> int:
     """How many of a screen's pairs its pool is drawn from; none if it is too small to need one."""
     return min(max(total // 200, _PAIRS[0]), _PAIRS[1]) if total >= _PAIRS[0] else 0
+
+
+class Pooled(NamedTuple):
+    pvalues: Array
+    bounded: Array
+    """Where the p-value is only a bound. It is 1 if the pair's class is too mixed to pool."""
+    rough: Array
+    """Where it holds on average over the class, and may be far off for this pair."""
 
 
 @dataclass(frozen=True)
@@ -45,18 +51,18 @@ class Pool:
                 rows[i][:] = np.concatenate([*pairs.null_law(i).pieces(_START, _START + _DRAWS)])
 
         pairs.each(workers, "Pooled permutations", permute, among, cost=_DRAWS)
-        traits, varying = traits_of(pairs.columns), np.flatnonzero(~np.isnan(statistics[:, 0]))
+        traits = traits_of(pairs.columns, range(len(pairs.columns.names)))
+        varying = np.flatnonzero(~np.isnan(statistics[:, 0]))
         listed = Listed(pairs.a[among], pairs.b[among], pairs.n[among], traits)
         return cls(grown(listed, statistics, varying), traits)
 
-    def pvalues(self, a: Array, b: Array, n: Array, thresholds: Array) -> tuple[Array, Array]:
-        """The p-values of pairs of columns a and b on n rows, and which of them are only bounds.
-
-        A pair whose class is too mixed to pool has the bound 1.
-        """
-        pvalues, bounded = np.empty(len(a)), np.empty(len(a), dtype=bool)
-        for law, members in leaves(self.classes, Listed(a, b, n, self.traits), np.arange(len(a))):
+    def read(self, a: Array, b: Array, n: Array, thresholds: Array) -> Pooled:
+        """What the pool says of pairs of columns a and b on n rows."""
+        listed, pvalues = Listed(a, b, n, self.traits), np.empty(len(a))
+        bounded, rough = np.empty(len(a), dtype=bool), listed.rest_on_few_rows()
+        for law, members in leaves(self.classes, listed, np.arange(len(a))):
             losses = law.reaching(thresholds[members])
             pvalues[members] = np.minimum(np.maximum(1 + losses, _LOSSES) / (1 + law.size), 1)
             bounded[members] = losses < _LOSSES
-        return pvalues, bounded
+            rough[members] |= not law.close
+        return Pooled(pvalues, bounded, rough)

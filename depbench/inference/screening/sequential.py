@@ -9,6 +9,7 @@ import numpy as np
 
 from depbench.core.errors import NotApplicable
 from depbench.core.validation import Array
+from depbench.inference.screening.like_pairs import Listed, traits_of
 from depbench.inference.screening.pair_nulls import PairNulls
 from depbench.inference.screening.pool import Pool, sample_size
 from depbench.inference.screening.threads import Workers
@@ -25,6 +26,9 @@ _SPLIT_BELOW = 1 / 400  # A larger p-value is cheaper to count.
 _SPLIT_ROWS = 50_000  # From here on, a population of orders takes too much memory.
 _SPARE_ROWS = 5 * 10**7  # Permuted rows that may go on finer p-values than the verdicts need.
 _LONG_ROWS = 2**22  # From here on, one pair's permutations are worth sharing among threads.
+_ROUGH_PAIRS = 20  # The pool's rough p-values are redone down from that of so many unrelated pairs.
+_MOST_REDONE = 1000  # Among more discoveries than this, the pool's average is what matters.
+_MIXING_ROWS = 500  # Among more rows, swaps may never bring two outliers together.
 _MARGIN = 1.05  # Some open pairs will drop out, and the rest then need smaller p-values.
 
 
@@ -91,6 +95,7 @@ class Sequential(Tally):
         self.to_the_end = most is not None
         self.settled = np.where(pairs.constant, 1.0, np.nan)
         self._factors, self._bounds = np.ones((2, len(pairs.n)))
+        self._rough = np.zeros(len(pairs.n), dtype=bool)
         self._splittable = (pairs.n < _SPLIT_ROWS) & (most is None)
         super().__init__(
             pairs.thresholds(
@@ -120,6 +125,8 @@ class Sequential(Tally):
         self.first_pvalues()
         if self.total == len(self.settled):
             self.nulls.check_decided()
+        if np.count_nonzero(self._rough) <= _MOST_REDONE:
+            self._bounds[self._rough] = 1
         self._reach_verdicts()
         if len(unfinished := self._unfinished()):
             spare = min(_SPARE_ROWS // int(self.pairs.n[unfinished].sum()), self.most)
@@ -154,7 +161,9 @@ class Sequential(Tally):
             self.pool = Pool.drawn(pairs, self.workers, among)
         if self.pool:
             a, b = (pairs.columns.places[each[chosen]] for each in (pairs.a, pairs.b))
-            pvalues, bounded = self.pool.pvalues(a, b, pairs.n[chosen], self.thresholds[chosen])
+            pvalues, bounded, rough = self.pool.read(a, b, pairs.n[chosen], self.thresholds[chosen])
+            bounded |= rough & (pvalues <= _ROUGH_PAIRS / self.total)
+            self._rough[chosen] = rough & bounded & (pvalues < 1)
             self._bounds[chosen], self.settled[chosen[~bounded]] = pvalues, pvalues[~bounded]
 
     def _law(self, i: int) -> Law:
@@ -223,8 +232,12 @@ class Sequential(Tally):
         self._count(np.setdiff1d(chosen, splittable), target)
 
     def _split(self, i: int) -> None:
-        tail = split_tail(self.pairs.null_law(i), self.thresholds[i], 1 / self.most)
-        self._splittable[i] = False
+        pairs, self._splittable[i] = self.pairs, False
+        if pairs.n[i] > _MIXING_ROWS:
+            traits = traits_of(pairs.columns, (pairs.a[i], pairs.b[i]))
+            if Listed(np.array(0), np.array(1), pairs.n[i], traits).rest_on_few_rows():
+                return
+        tail = split_tail(pairs.null_law(i), self.thresholds[i], 1 / self.most, self.last)
         (self.settled if tail.final else self._bounds)[i] = tail.pvalue
 
     def _count(self, chosen: Array, target: int) -> None:
