@@ -28,18 +28,17 @@ def execute(notebook: nbformat.NotebookNode) -> None:
     for cell in (each for each in notebook.cells if each.cell_type == "code"):
         cell.outputs = [each for each in cell.outputs if _is_kept(each)]
         for data in (each.data for each in cell.outputs if "data" in each):
-            data.pop(_WIDGET, None)
             if "image/png" in data:
                 data["image/png"] = _smaller(data["image/png"])
-            if html := data.get("text/html"):
+                data.pop("text/html", None)  # It holds the same pictures once more.
+            elif html := data.get("text/html"):
                 inline = '(?<=image/png;base64,)[^"]+'
                 data["text/html"] = re.sub(inline, lambda found: _smaller(found[0]), html)
 
 
 def _is_kept(output: nbformat.NotebookNode) -> bool:
-    """Progress bars leave text on standard error, or a widget without a picture."""
-    data = output.get("data", {})
-    return output.get("name") != "stderr" and (_WIDGET not in data or "image/png" in data)
+    """Widgets need a kernel, and progress bars may also write to standard error."""
+    return output.get("name") != "stderr" and _WIDGET not in output.get("data", {})
 
 
 def _smaller(picture: str) -> str:

@@ -26,7 +26,6 @@ API = runpy.run_path(str(ROOT / "docs" / "site" / "public_api.py"))
 sections, described, public_members = API["sections"], API["described"], API["public_members"]
 PUBLIC = API["public_objects"]()
 WAITING = {
-    *("explore", "ExplorerPanel", "heat_map"),
     *("screen", "ranked"),
 }
 CHECKED = [path for path, each in PUBLIC.items() if each.__name__ not in WAITING]

@@ -1,6 +1,7 @@
 """The views of a user's table: its screen, its strongest pairs, and the tests of one pair."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,66 +9,59 @@ import xarray as xr
 
 from depbench.core.task import LEVEL
 from depbench.inference.conditional.result import ConditionalResult
-from depbench.inference.independence import IndependenceResult
-from depbench.inference.screening.columns import Columns
 from depbench.jupyter import markup
+from depbench.jupyter.explorer_table import Answer, Screening
 from depbench.jupyter.widgets import Content
-from depbench.views.drawing.chart import LONGEST_LABEL, Target
+from depbench.views.drawing.chart import Target
 from depbench.views.drawing.style import plain
 from depbench.views.plots.analyses.conditional import conditional_figure
 from depbench.views.plots.analyses.independence import independence_figure
-from depbench.views.plots.analyses.screen import heat_map
+from depbench.views.plots.analyses.screen import screen_figure
 
-Answer = IndependenceResult | ConditionalResult
 Verdict = Answer | Exception | None
 """The outcome of one detector's test, or None while it is still running."""
-_MOST_PAIRS = 200
+_MOST_PAIRS, _MOST_REASONS = 200, 3
+_MAP_WIDTH = 5.3  # Inches. It leaves room for the list beside it.
 
 
-def pair_choices(columns: Columns, a: Hashable, b: Hashable) -> dict[str, int]:
-    """The choices of ``x`` and ``y`` that a click on this pair of columns makes."""
-    return {"x": columns.position(a), "y": columns.position(b)}
-
-
-def clickable_map(columns: Columns, screened: xr.Dataset, pairs: pd.DataFrame) -> Content:
-    chart = heat_map(screened)
+def clickable_map(screening: Screening, room: float) -> Content:
+    screened, pairs, cells = screening
+    chart = screen_figure(cells, min(room, _MAP_WIDTH))
     chart.table, chart.description = pairs, f"Screen with {screened.detector}"
-    axes, single = chart.axes[0], screened.sizes["b"] == 1
-    short = {plain(name, LONGEST_LABEL): name for name in columns.names}
-    labels = [each.get_text() for each in axes.get_yticklabels()]
-    # A map of many columns names only some, and its cells are too small to aim at.
-    if len(short) == len(columns.names) and (single or len(labels) == len(short)):
-        rows = [short[each] for each in labels]
-        cells = screened.sel(a=rows, b=screened["b"] if single else rows)
-        values, qvalues, bounded = (cells[k].values for k in ("statistic", "qvalue", "upper_bound"))
-        for row, column in np.argwhere(np.isfinite(values)):
-            a, b, value = rows[row], cells["b"].values[column], values[row, column]
-            q = f"q {'≤' if bounded[row, column] else '='} {qvalues[row, column]:.2g}"
-            tip = f"{a}\n{b}\nstatistic {value:.3g}, {q}"
-            x, width = (value / 2, abs(value)) if single else (column, 1)
-            click = pair_choices(columns, a, b)
-            chart.targets.append(Target(axes, x, row, tip, click, None, (width, 1)))
-    return Content(chart, markup.note(f"Assumed: {screened.assumed}."))
+    scored = cells.pairs.to_dataframe(["row", "column"]).dropna(subset="statistic")
+    across = chart.axes[0].get_xlim()  # A short bar is as easy to hit as a long one.
+    pair: Any
+    for pair in scored.itertuples():
+        row, column = pair.Index
+        facts = filter(None, [_form(pair), _strength(pair), f"{pair.n:,} rows"])
+        q = _qvalue(pair, "q ≤ ", "q = ")
+        tip = f"{pair.a}\n{pair.b}\nstatistic {pair.statistic:.3g}, {q}\n{', '.join(facts)}"
+        x, width = (np.mean(across), np.ptp(across)) if cells.is_bars else (column, 1)
+        chart.targets.append(Target(chart.axes[0], x, row, tip, _click(pair), None, (width, 1)))
+    return Content(chart)
 
 
-def ranking(columns: Columns, pairs: pd.DataFrame, chosen: set[int]) -> Content:
-    if not len(shown := pairs.head(_MOST_PAIRS)):
-        return Content()
-    rows = []
-    for pair in shown.itertuples():
-        bound = "≤ " * pair.upper_bound
-        scores = pair.form, f"{pair.strength:.2f}", f"{bound}{pair.qvalue:.2g}"
-        scores = ("", "", "") if np.isnan(pair.statistic) else scores
-        rows.append((plain(pair.a, 40), plain(pair.b, 40), *scores, f"{pair.n:,}"))
-    clicks = [pair_choices(columns, a, b) for a, b in zip(shown["a"], shown["b"], strict=True)]
-    selected = next((k for k, each in enumerate(clicks) if {*each.values()} == chosen), None)
+def ranking(screening: Screening, chosen: set[str]) -> Content:
+    """The strongest pairs, and what the screen assumed and left out."""
+    screened, pairs, _ = screening
+    shown: list[Any] = list(pairs.head(_MOST_PAIRS).itertuples())
+    given = "plain_qvalue" in pairs
+    rows = [
+        [f"{plain(k.a, 40)} · {plain(k.b, 40)}", _strength(k), _qvalue(k)]
+        + ([_without_z(k)] if given else [])
+        + [_form(k).removesuffix(" between groups"), f"{k.n:,}"]
+        for k in shown
+    ]
     caption = f"The {len(shown)} strongest of " * (len(pairs) > len(shown))
-    caption += f"{len(pairs):,} pairs"
-    header = ("x", "y", "Form", "Strength", "q", "Rows")
-    html = markup.table(header, rows, caption=caption, clicks=clicks, selected=selected)
-    left_out = plain(", ".join(columns.left_out), 300)
-    note = f"Click a pair.{left_out and ' Left out as text: '}{left_out}"
-    return Content(html=html + markup.note(note))
+    html = markup.table(
+        ["x · y", "Strength", "q", *["q, nothing given"] * given, "Form", "Rows"],
+        rows,
+        caption=caption + f"{screened.pairs + screened.unscored:,} pairs",
+        clicks=[*map(_click, shown)],
+        selected=next((at for at, k in enumerate(shown) if {k.a, k.b} == chosen), None),
+    )
+    html += markup.advice("Click a pair, here or in the figure.")
+    return Content(html=html + "".join(map(markup.note, _remarks(screened))))
 
 
 def verdict_table(verdicts: Mapping[str, Verdict], shown: str | None) -> Content:
@@ -77,31 +71,67 @@ def verdict_table(verdicts: Mapping[str, Verdict], shown: str | None) -> Content
         clicks=[{"plotted": label} for label in verdicts],
         selected=list(verdicts).index(shown) if shown else None,
     )
-    caution = "Each p stands alone: it does not allow for the choice of pair or detector."
-    html += markup.note(f"Click a detector for its permutations. {caution}")
+    remark = "Each p stands alone: it does not allow for the choice of pair or detector."
     if isinstance(result := verdicts.get(shown or ""), Answer):
-        html += markup.note(f"Assumed: {result.assumed}.")
-    if isinstance(result, ConditionalResult):
-        html += markup.note(f"With nothing given: {result.without_z()}.")
-    return Content(html=html)
+        lines = result.describe()
+        said = (k for k in ("assumed", "otherwise", "lag", "nothing given") if k in lines)
+        remark = "".join(f"{k.capitalize()}: {lines[k]}. " for k in said) + remark
+    return Content(html=html + markup.note(remark))
 
 
-def scatter(result: Answer, table: pd.DataFrame) -> Content:
+def pair_figure(result: Answer, table: pd.DataFrame, room: float) -> Content:
     """The figure of a test, whose CSV download has the tested rows as the user gave them."""
     chart = (
-        independence_figure(result)
-        if isinstance(result, IndependenceResult)
-        else conditional_figure(result)
+        conditional_figure(result, room)
+        if isinstance(result, ConditionalResult)
+        else independence_figure(result, room)
     )
     chart.table = table.dropna()
     chart.description = f"{table.columns[1]} against {table.columns[0]}"
     return Content(chart)
 
 
+def _click(pair: Any) -> dict[str, str]:
+    return {"x": str(pair.a), "y": str(pair.b)}
+
+
+def _form(pair: Any) -> str:
+    return "" if pair.form == "none" else str(pair.form).replace("a against b", "x against y")
+
+
+def _sign(sign: float) -> str:
+    return "+" if sign > 0 else "−" if sign < 0 else ""
+
+
+def _strength(pair: Any) -> str:
+    return "" if np.isnan(pair.strength) else f"{_sign(pair.sign)}{pair.strength:.2f}"
+
+
+def _qvalue(pair: Any, at_most: str = "≤\N{NO-BREAK SPACE}", exactly: str = "") -> str:
+    if np.isnan(pair.qvalue):
+        return "no test"
+    return f"{at_most if pair.upper_bound else exactly}{pair.qvalue:.2g}"
+
+
+def _without_z(pair: Any) -> str:
+    sign = _sign(pair.plain_sign)
+    return "" if np.isnan(pair.plain_qvalue) else f"{pair.plain_qvalue:.2g}{sign and f' ({sign})'}"
+
+
+def _remarks(screened: xr.Dataset) -> list[str]:
+    remarks = [f"Assumed: {screened.assumed}."]
+    if screened.left_out:
+        reasons = " ".join(screened.why_left_out[:_MOST_REASONS])
+        remarks.append(f"Left out: {plain(', '.join(screened.left_out), 300)}. {reasons}")
+    if count := screened.unscored:
+        remarks.append(f"Pairs that share fewer than {screened.min_rows:,} rows: {count:,}.")
+    if count := screened.undecided:
+        remarks.append(f"Pairs that could not be tested: {count:,}. Choose one to see why.")
+    return remarks
+
+
 def _cells(outcome: Verdict) -> tuple[str, str, str]:
     if not isinstance(outcome, Answer):
         return "", "", str(outcome or "testing…")
     verdict = "dependent" if outcome.pvalue <= LEVEL else "not shown"
-    if outcome.finding:
-        verdict += f": {outcome.finding}"
     return f"{outcome.statistic:.3g}", f"{outcome.pvalue:.3g}", verdict

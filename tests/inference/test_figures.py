@@ -145,6 +145,16 @@ def test_one_against_all_is_drawn_as_bars_from_the_strongest(base):
     assert axes.patches[0].get_width() == pytest.approx(0.701822, abs=1e-6)
 
 
+def test_the_bars_of_series_show_what_was_tested_and_not_their_trends():
+    own, other, noise = np.random.default_rng(0).normal(size=(3, 100))
+    table = {"trend": other + 3, "linked": own + noise / 3, "y": own + 3}
+    screened = db.screen(pd.DataFrame(table).cumsum(), "pearson", against="y", rng=0)
+    assert screened.statistic.loc["trend", "y"] > screened.statistic.loc["linked", "y"]
+    (axes,) = drawn(db.heat_map(screened))
+    assert [each.get_text() for each in axes.get_yticklabels()] == ["linked", "trend"]
+    assert axes.patches[0].get_width() > 3 * axes.patches[1].get_width()
+
+
 def test_matplotlib_is_imported_only_for_a_plot_and_pyplot_never():
     program = """
 import sys, depbench as db

@@ -220,8 +220,7 @@ def test_the_explorer_allows_for_z_until_told_not_to(birds):
     panel = db.explore(birds, given="species", detectors=["pearson"], rng=0)
     assert panel.wait().equals(db.screen(birds, given="species", rng=0))
     assert (panel.choose("mass", "wing").verdicts().pvalue > 0.05).all()
-    panel._change({"given": -1})
-    assert (panel.verdicts().pvalue == 0.001).all()
+    assert (panel.choose(given=None).verdicts().pvalue == 0.001).all()
 
 
 def test_a_function_of_x_y_and_z_may_return_a_bare_pvalue(birds):

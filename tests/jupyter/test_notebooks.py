@@ -1,6 +1,7 @@
 import json
 import re
 import runpy
+from importlib.util import find_spec
 from pathlib import Path
 
 import nbformat
@@ -21,7 +22,7 @@ def pictures(notebook):
 def test_a_notebook_runs_at_few_trials_and_draws_all_its_pictures(
     path, monkeypatch, tmp_path, request
 ):
-    if ".R:" in path.read_text("utf-8"):
+    if ".R:" in path.read_text("utf-8") and find_spec("rpy2"):
         request.getfixturevalue("r")
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.delenv("DEPBENCH_STORE", raising=False)

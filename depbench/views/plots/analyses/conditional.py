@@ -11,9 +11,9 @@ from depbench.inference.conditional.finding import Split
 from depbench.inference.description.quantities import Quantity, listed
 from depbench.support.tail_scale import compress_tails
 from depbench.views.drawing.chart import Chart
-from depbench.views.drawing.style import COLOURS, plain, styled
+from depbench.views.drawing.style import COLOURS, INK, plain, styled
 from depbench.views.plots.analyses.independence import null_distribution
-from depbench.views.plots.analyses.panels import panels_of, short
+from depbench.views.plots.analyses.panels import headed_panels, short
 from depbench.views.plots.analyses.scatter import label
 from depbench.views.plots.levels import name_levels
 
@@ -25,26 +25,24 @@ _FEWEST_FOR_LINE = 8
 
 
 @styled()
-def conditional_figure(result: "ConditionalResult") -> Chart:
+def conditional_figure(result: "ConditionalResult", room: float = np.inf) -> Chart:
     """The data as they are, beside what z leaves of them, and the null distribution."""
     shown, given = result.shown, plain(listed(list(result.given)), 60)
     count = 2 + bool(len(result.null))
-    width = 1 + 3.3 * count
     after = result.finding or f"given {given}, no link is shown"
-    said = (
+    said = [
         f"Nothing given: {result.without_z()}",
         f"{result.detector}: p = {result.pvalue:.3g}; {after}",
-    )
-    lines = [line for each in said for line in textwrap.wrap(plain(each, 400), int(12 * width))]
-    figure, panels = panels_of(count, width, 3.3 + 0.2 * len(lines))
-    figure.suptitle("\n".join(lines))
+    ]
+    figure, panels = headed_panels(count, (3.3, 3.3), said, room)
     _scatter(panels[0], *shown.raw, shown.split)
     panels[0].set_title("As they are")
     left = (k if k.levels else k._replace(name=f"{k.name}, adjusted") for k in shown.left)
     _scatter(panels[1], next(left), next(left), shown.split)
     panels[1].set_title(textwrap.fill(f"Given {given}", 40))
     handles, names = panels[0].get_legend_handles_labels()
-    figure.legend(handles, names, loc="outside lower center", ncols=min(len(names), 5))
+    across = min(len(names), 5, int(figure.get_figwidth() / 1.5))
+    figure.legend(handles, names, loc="outside lower center", ncols=across, markerscale=2)
     if count > 2:
         null_distribution(panels[2], result.null, result.compared, result.resamples)
     return figure
@@ -72,7 +70,7 @@ def _scatter(axes: Axes, x: Quantity, y: Quantity, split: Split) -> None:
             dots = axes.scatter(across, down, s=size, color=colour, alpha=0.55, linewidths=0)
             dots.set_label(f"{name}: {part}")
             _line(axes, x, y, rows, color=colour)
-    _line(axes, x, y, np.ones(n, bool), color="black", linestyle="--", label="all rows")
+    _line(axes, x, y, np.ones(n, bool), color=INK, linestyle="--", label="all rows")
 
 
 def _line(axes: Axes, x: Quantity, y: Quantity, rows: Array, **look: Any) -> None:

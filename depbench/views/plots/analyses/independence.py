@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 
 from depbench.core.validation import Array
 from depbench.views.drawing.chart import Chart
-from depbench.views.drawing.style import GREY, plain, styled
+from depbench.views.drawing.style import GREY, styled
 from depbench.views.plots.analyses.density_map import density_of
-from depbench.views.plots.analyses.panels import DATA, FINDING, panels_of, short
+from depbench.views.plots.analyses.panels import DATA, FINDING, headed_panels, short
 from depbench.views.plots.analyses.scatter import along, label, scatter
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _MOST_STEPS = 20_000
 
 
 @styled()
-def independence_figure(result: "IndependenceResult") -> Chart:
+def independence_figure(result: "IndependenceResult", room: float = np.inf) -> Chart:
     """The data, beside the series or where the dependence lies, and the null distribution."""
     seen, own = result.shown, result.evidence
     located = (
@@ -29,12 +29,11 @@ def independence_figure(result: "IndependenceResult") -> Chart:
     drawers = [_data]
     drawers += [_series] if result.time is not None else [_relative_density] * bool(located)
     drawers += [_null_distribution] * bool(len(result.null))
-    width = 1 + 3.1 * len(drawers)
     title = f"{result.detector} = {result.statistic:.3g}, p = {result.pvalue:.3g}"
-    title += "" if result.lag is None else f", at lag {result.lag}"
-    lines = [title, *textwrap.wrap(plain(result.finding or "", 400), int(12 * width))]
-    figure, panels = panels_of(len(drawers), width, 2.9 + 0.2 * len(lines))
-    figure.suptitle("\n".join(lines))
+    title += (
+        "" if result.lag is None or (result.lag and result.finding) else f", at lag {result.lag}"
+    )
+    figure, panels = headed_panels(len(drawers), (3.1, 2.9), [title, result.finding or ""], room)
     for draw, axes in zip(drawers, panels, strict=True):
         draw(axes, result)
     return figure
@@ -75,6 +74,8 @@ def _relative_density(axes: Axes, result: "IndependenceResult") -> None:
 
 def _null_distribution(axes: Axes, result: "IndependenceResult") -> None:
     null_distribution(axes, result.null, result.compared)
+    if not np.isclose(result.compared, result.statistic):
+        axes.set_xlabel("statistic of what was tested")
 
 
 def null_distribution(axes: Axes, null: Array, observed: float, how: str = "permutations") -> None:

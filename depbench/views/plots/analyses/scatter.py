@@ -46,7 +46,8 @@ def scatter(axes: Axes, x: Quantity, y: Quantity, times: tuple[Array | None, Arr
             axes, columns, [k if tied else None for k, tied in zip(levels, few, strict=True)]
         )
     if any(few) and min(map(len, levels)) > 1 and not y.unordered:
-        _means(axes, columns[0], columns[1], x, own_bins=few[0])
+        own_bins = few[0] and (x.unordered or len(levels[0]) <= _MOST_COUNTED)
+        _means(axes, columns[0], columns[1], x, own_bins)
         caption += ", with means"
     return caption
 

@@ -115,13 +115,15 @@ def _bars(cells: Cells, width: float) -> Chart:
     figure, (axes,) = panels_of(1, width, 1.4 + 0.18 * count)
     faded = (best.qvalue > best.fdr).to_numpy()
     colours = np.where(faded, GREY, np.array(_BY_SIGN)[best.sign.to_numpy().astype(int)])
-    bars = axes.barh(range(count), best.statistic, color=colours)
+    bars = axes.barh(range(count), best[cells.measure], color=colours)
     forms = zip(best.form.to_numpy(), best.strength.to_numpy(), strict=True)
-    axes.bar_label(bars, [f" {k}, {v:.2f}" * (k != "none") for k, v in forms], fontsize=7)
-    axes.margins(x=0.35)
+    notes = [f"{k.removesuffix(' between groups')}, {v:.2f}" * (k != "none") for k, v in forms]
+    axes.bar_label(bars, notes, size=8, padding=3)
+    axes.margins(x=2.2 / width)  # For the notes, which do not shrink with the figure.
     axes.set_yticks(range(count), short(cells.rows), fontsize=8)
     axes.set_ylim(count - 0.4, -0.6)
-    axes.set_xlabel(f"{best.detector} with {short(cells.columns)[0]}")
+    measure = best.detector if cells.measure == "statistic" else cells.measure
+    axes.set_xlabel(f"{measure} with {short(cells.columns)[0]}")
     note = " (coloured)" * (cells.found is not None)
     note += f"; the {count} largest are shown" * (count < cells.scored)
     axes.set_title(textwrap.fill(_tally(cells) + note, int(13 * width) - 10))

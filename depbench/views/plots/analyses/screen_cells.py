@@ -21,6 +21,8 @@ class Cells(NamedTuple):
     columns: Array
     block: tuple[int, int]
     """How many of the table's columns a row stands for, and a column."""
+    measure: str
+    """The variable that is the length of bars."""
     scored: int
     """The number of distinct pairs in the whole screen that have a statistic."""
     found: int | None
@@ -41,9 +43,13 @@ def cells_of(screened: xr.Dataset, most: int) -> Cells:
     a, b = screened.indexes["a"], screened.indexes["b"]
     statistics, found = screened.statistic.to_numpy(), screened.qvalue <= screened.fdr
     down, across = np.arange(len(a)), np.arange(len(b))
+    # The statistic of a series, for one, is mostly that of its trend, which was not tested.
+    adjusted = screened.pvalue.notnull() & (screened.get("shuffled", 1) == 0)
+    measure = "strength" if adjusted.any() else "statistic"
     if len(b) == 1:
-        scored = np.count_nonzero(~np.isnan(statistics))
-        down = np.argsort(-statistics[:, 0], kind="stable")[: min(scored, most, _MOST_BARS)]
+        lengths = screened[measure].where(screened.statistic.notnull())[:, 0]
+        down = np.argsort(-lengths.to_numpy(), kind="stable")
+        down = down[: min(int(lengths.count()), most, _MOST_BARS)]
     elif {*a} == {*b}:
         down = _clustered(statistics[:, b.get_indexer(a)])
         across = b.get_indexer(a[down])
@@ -57,6 +63,7 @@ def cells_of(screened: xr.Dataset, most: int) -> Cells:
         a[down[:: block[0]]].to_numpy(),
         b[across[:: block[1]]].to_numpy(),
         block,
+        measure,
         _distinct_pairs(screened.statistic.notnull()),
         _distinct_pairs(found) if screened.qvalue.notnull().any() else None,
     )
