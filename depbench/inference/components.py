@@ -9,7 +9,7 @@ import numpy as np
 from depbench.core.sample import Sample
 from depbench.core.validation import Array, read_only
 from depbench.numerics.cca import above_rounding, normalised, shuffled_correlations
-from depbench.numerics.cell_prediction import standard_columns
+from depbench.numerics.scaling import standard_columns
 from depbench.tasks.order.count import Count, Reduced
 
 

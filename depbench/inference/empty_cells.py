@@ -4,9 +4,10 @@ import numpy as np
 import scipy
 
 from depbench.core.validation import Array
-from depbench.numerics.cell_prediction import FactorModel, standard_columns
+from depbench.numerics.cell_prediction import FactorModel
 from depbench.numerics.linear_scale import best_scale
 from depbench.numerics.normal_scores import normal_scores
+from depbench.numerics.scaling import standard_columns
 
 _BEARABLE_LOSS = 0.05  # Of the rows.
 _MOST_EMPTY = 0.1  # Of a row's cells in one table.

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from depbench.core.validation import Array
-from depbench.numerics.cca import normalised
 
 _ROUNDING = 1e-10
 _MARGIN = 1.15
@@ -42,10 +41,3 @@ class FactorModel:
         free = np.outer(1 - down**2 @ (weights / values), 1 - across**2 @ weights)
         errors = (self._tall - down * weights @ across.T) / np.maximum(free, _ROUNDING)
         return np.asarray((self._tall - errors).T if self._wide else self._tall - errors)
-
-
-def standard_columns(view: Array) -> Array:
-    """Columns of mean 0 and variance 1, from any units. A constant one becomes 0."""
-    scaled = normalised(view, center=True, unitless=True).values
-    spreads = np.sqrt(np.einsum("ij,ij->j", scaled.conj(), scaled).real / len(scaled))
-    return np.asarray(scaled / np.where(spreads > 0, spreads, 1))

@@ -9,7 +9,7 @@ from depbench.core.errors import NotApplicable
 from depbench.core.sample import Kind
 from depbench.core.validation import Array
 from depbench.numerics.cca import above_rounding, normalised
-from depbench.numerics.cell_prediction import standard_columns
+from depbench.numerics.scaling import standard_columns
 
 Kinds = Mapping[str, Sequence[Kind]]
 _MOST_CELLS = 5 * 10**7

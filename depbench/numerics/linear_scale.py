@@ -13,9 +13,10 @@ import numpy as np
 import scipy
 
 from depbench.core.validation import Array
-from depbench.numerics.cell_prediction import FactorModel, standard_columns
+from depbench.numerics.cell_prediction import FactorModel
 from depbench.numerics.normal_scores import latent_scores, normal_scores
 from depbench.numerics.ranks import ranked
+from depbench.numerics.scaling import standard_columns
 
 Scale = Literal["values", "logarithms", "normal scores", "normal scores of non-zero values"]
 

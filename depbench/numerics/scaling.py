@@ -11,6 +11,19 @@ Scaling = tuple[float, float, float, float]
 """The factor, origin, mean and scale that `standardise` applies, in that order."""
 
 
+def standard_columns(view: Array) -> Array:
+    """Columns of mean 0 and variance 1, from any units. A constant one becomes exactly 0."""
+    if np.iscomplexobj(view) and not view.imag.any():
+        view = view.real
+    exponents = np.maximum(np.frexp(np.abs(view).max(axis=0))[1], -1022)
+    scaled = view * np.ldexp(1.0, -exponents)
+    scaled -= scaled[0].copy()
+    scaled -= scaled.mean(axis=0)
+    spreads = np.sqrt(np.einsum("ij,ij->j", scaled.conj(), scaled).real / len(scaled))
+    scaled /= np.where(spreads > 0, spreads, 1)
+    return np.asarray(scaled)
+
+
 @kernel(fastmath={"reassoc", "nnan", "nsz"})
 def find_scaling(values: Array) -> tuple[Scaling, float]:
     """Return the scaling to mean 0 and variance 1, and the largest magnitude that results.

@@ -8,6 +8,7 @@ import scipy
 
 from depbench.core.sample import Sample
 from depbench.core.validation import Array
+from depbench.numerics.scaling import standard_columns
 from depbench.resampling import repeated_rows
 
 ROUNDING = 1e-10
@@ -70,7 +71,7 @@ class Grouping:
 
     def differ(self, view: Array) -> bool:
         """Whether the groups' means plainly differ in some column, by the analysis of variance."""
-        scaled = standardised(view)
+        scaled = unit_columns(view)
         inside = (self.centred(scaled) ** 2).sum(axis=0)[scaled.any(axis=0)]
         free = (len(view) - len(self)) / 2, (len(self) - 1) / 2
         return bool((scipy.special.betainc(*free, inside.clip(0, 1)) < _PLAINLY).any())
@@ -153,21 +154,16 @@ def principal_components(view: Array, most: int = 20) -> Array:
     A wide table is represented by columns from all over it. There are at most n / 3.
     """
     taken = max(min(3 * most, len(view) // 3), 1)
-    scaled = standardised(view[:, :: -(-view.shape[1] // taken)])
+    scaled = unit_columns(view[:, :: -(-view.shape[1] // taken)])
     values, vectors = np.linalg.eigh(scaled.T @ scaled)
     kept = (values > ROUNDING).nonzero()[0][::-1][:most]
     return np.asarray(scaled @ (vectors[:, kept] * np.sqrt(len(view) / values[kept])))
 
 
-def standardised(view: Array) -> Array:
+def unit_columns(view: Array) -> Array:
     """Real, centred columns of length 1; or 0 if constant."""
-    scaled = view - view[0]
-    if np.iscomplexobj(scaled):
-        scaled = np.hstack([scaled.real, scaled.imag])
-    scaled /= np.maximum(abs(scaled).max(axis=0), np.finfo(float).tiny)
-    scaled -= scaled.mean(axis=0)
-    scaled /= np.sqrt(np.maximum(np.einsum("ij,ij->j", scaled, scaled), ROUNDING))
-    return np.asarray(scaled)
+    real = np.hstack([view.real, view.imag]) if np.iscomplexobj(view) else view
+    return standard_columns(real) / math.sqrt(len(view))
 
 
 def extent(view: Array) -> Array:

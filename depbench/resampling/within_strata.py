@@ -8,8 +8,8 @@ import scipy
 from depbench.core.null_scheme import Null, Resamples
 from depbench.core.sample import Sample
 from depbench.core.validation import Array, read_only
-from depbench.numerics.cell_prediction import standard_columns
 from depbench.numerics.covariates import design
+from depbench.numerics.scaling import standard_columns
 from depbench.resampling.shuffle import INDEPENDENT_ROWS
 from depbench.resampling.strata import orders_within
 

@@ -5,8 +5,8 @@ import scipy
 
 from depbench.core.parameters import Natural
 from depbench.core.validation import Array
-from depbench.numerics.cell_prediction import standard_columns
 from depbench.numerics.covariates import Kinds, designs
+from depbench.numerics.scaling import standard_columns
 from depbench.registry.decorators import detector
 
 _BANDWIDTH_ROWS = 500

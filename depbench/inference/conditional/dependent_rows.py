@@ -11,8 +11,8 @@ from depbench.core.errors import InputError, NotApplicable
 from depbench.core.null_scheme import NullScheme
 from depbench.core.sample import Kind, Sample
 from depbench.core.validation import Array, read_only
-from depbench.numerics.cell_prediction import standard_columns
 from depbench.numerics.covariates import design, linear_residuals, span
+from depbench.numerics.scaling import standard_columns
 from depbench.resampling import repeated_rows
 from depbench.resampling.auto import auto
 from depbench.resampling.given import Given, Side

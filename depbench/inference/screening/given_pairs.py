@@ -22,6 +22,7 @@ from depbench.inference.screening.targets import is_table
 from depbench.inference.screening.threads import Workers
 from depbench.resampling.comparison import Comparison
 from depbench.resampling.given import Given, Side
+from depbench.resampling.group_effects import unit_columns
 from depbench.resampling.pvalue import Outcome
 from depbench.resampling.repeated_rows import has_ties
 from depbench.resampling.shuffle import free_shuffles
@@ -182,6 +183,4 @@ def _strongest(x: Side, y: Side) -> float:
 
 
 def _unit_columns(side: Side) -> Array:
-    left = side.once(dependent_rows.left_over)
-    left = left - left.mean(axis=0)
-    return np.asarray(left / np.linalg.norm(left, axis=0).clip(1e-150))
+    return unit_columns(side.once(dependent_rows.left_over))

@@ -10,11 +10,11 @@ import numpy as np
 from depbench.core.categories import indicators
 from depbench.core.sample import Kind
 from depbench.core.validation import Array
-from depbench.numerics.cell_prediction import standard_columns
 from depbench.numerics.normal_scores import normal_scores
 from depbench.numerics.regression import Regression
 from depbench.numerics.regression.fit import Fit
 from depbench.numerics.regression.terms import waves
+from depbench.numerics.scaling import standard_columns
 
 _TIED = 0.1  # The share of the rows at one value from which residuals are not ranked.
 _DETERMINED = 1e-4  # A residual's size, beside the column's.

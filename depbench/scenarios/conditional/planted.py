@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from depbench.core.validation import Array
-from depbench.numerics.cell_prediction import standard_columns
 from depbench.numerics.covariates import linear_residuals, span
+from depbench.numerics.scaling import standard_columns
 from depbench.scenarios.conditional.definition import Drawn, law
 from depbench.tasks.table_rows import draw_rows
 

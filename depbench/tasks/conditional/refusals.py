@@ -8,8 +8,8 @@ import scipy
 from depbench.core.errors import NotApplicable
 from depbench.core.sample import Kind, Sample
 from depbench.core.validation import Array
-from depbench.numerics.cell_prediction import standard_columns
 from depbench.numerics.covariates import design, linear_residuals, span
+from depbench.numerics.scaling import standard_columns
 from depbench.resampling.repeated_rows import levels
 
 _SPARE_ROWS = 6

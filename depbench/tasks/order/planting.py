@@ -7,6 +7,7 @@ from depbench.core.parameters import Positive, Rows, Strength
 from depbench.core.sample import Sample, Truth
 from depbench.core.validation import Array
 from depbench.numerics.laws import correlated_normals
+from depbench.numerics.scaling import standard_columns
 from depbench.tasks.table_rows import check_rows, draw_rows
 
 
@@ -17,7 +18,7 @@ class Planting:
     """
 
     def __init__(self, x: Array, y: Array) -> None:
-        self.noises = _unit_columns(x), _unit_columns(y)
+        self.noises = standard_columns(x), standard_columns(y)
 
     def __call__(
         self,
@@ -42,9 +43,3 @@ class Planting:
             views.append(noise[rows] + np.sqrt(snr) * signal @ mixing.mT)
             mixings[f"mixing_{name}"] = mixing
         return Sample(*views, Truth(None, order=int(np.count_nonzero(rho)), **mixings))
-
-
-def _unit_columns(view: Array) -> Array:
-    centred = view - view[0]  # Makes a constant column exactly 0, whatever its value.
-    centred = centred / np.maximum(np.abs(centred).max(axis=0), np.finfo(float).tiny)
-    return (centred - centred.mean(axis=0)) / np.maximum(centred.std(axis=0), np.finfo(float).tiny)

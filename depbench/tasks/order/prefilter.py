@@ -11,7 +11,7 @@ from depbench.core.validation import Array, read_only
 from depbench.numerics.cca import shuffled_correlations
 from depbench.numerics.linear_scale import Scaled, on_linear_scale
 from depbench.resampling.detector_calls import output
-from depbench.resampling.group_effects import standardised
+from depbench.resampling.group_effects import unit_columns
 from depbench.resampling.prefilter import Prefiltered, prefilter
 from depbench.resampling.prefilter.memory import memory_pvalue
 from depbench.resampling.prefilter.whitening import logarithms
@@ -71,7 +71,7 @@ def _on_linear_scales(sample: Sample) -> Prefiltered:
 
 def _untailed(view: Array) -> Scaled:
     """Only long tails call for a transform here: trends, waves and walks would be bent by one."""
-    squares = standardised(view) ** 2
+    squares = unit_columns(view) ** 2
     kurtosis = len(view) * np.einsum("ij,ij->j", squares, squares).max()
     if kurtosis <= _LONG_TAILED:
         return Scaled(view, "values")
@@ -89,6 +89,6 @@ def _are_correlated(sample: Sample) -> bool:
 
 
 def _leading(view: Array) -> Array:
-    vectors, values, _ = np.linalg.svd(standardised(view), full_matrices=False)
+    vectors, values, _ = np.linalg.svd(unit_columns(view), full_matrices=False)
     count = min(max(2, len(view) // 6), _MOST_COMPONENTS, np.count_nonzero(values > 1e-8))
     return np.asarray(vectors[:, :count])

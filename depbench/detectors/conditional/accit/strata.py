@@ -7,8 +7,8 @@ from depbench.core.categories import indicators
 from depbench.core.pairs import Pairs
 from depbench.core.validation import Array
 from depbench.detectors.conditional.accit.evidence import Weights, averaged
-from depbench.numerics.cell_prediction import standard_columns
 from depbench.numerics.normal_scores import normal_scores
+from depbench.numerics.scaling import standard_columns
 from depbench.registry.resolve import detector_for
 from depbench.resampling.given import OwnLaw, Side
 from depbench.resampling.strata import orders_within
