@@ -53,6 +53,25 @@ def test_splitting_finds_the_tail_of_fishers_exact_test(overlap):
     assert sum(each.final for each in tails) >= 10
 
 
+def test_splitting_keeps_a_level_of_one_in_a_million_on_the_exact_law_of_a_rank_sum():
+    # One pairing is drawn for each sum near the level, and weighed by that sum's exact chance.
+    # The rate's standard error is about 0.17 of the level, and the margin is three of them.
+    n, ones, level, rng = 60, 25, 1e-6, np.random.default_rng(0)
+    ways = np.zeros((n + 1, ones + 1, n * ones))  # To choose so many of the first rows, by sum.
+    ways[:, 0, 0] = 1
+    for row in range(n):
+        ways[row + 1, 1:] = ways[row, 1:] + np.roll(ways[row, :-1], row, axis=1)
+    chances = ways[n, ones] / math.comb(n, ones)
+    tails, rate = chances[::-1].cumsum()[::-1], 0.0
+    for total in np.flatnonzero((tails < 10 * level) & (tails > level / 30)).tolist():
+        x, left, rest = np.zeros(n), ones, total
+        for row in reversed(range(n)):
+            if rng.random() >= ways[row, left, rest] / ways[row + 1, left, rest]:
+                x[row], left, rest = 1, left - 1, rest - row
+        rate += chances[total] * (split(x, 1.0 * np.arange(n), total, level / 4).pvalue <= level)
+    assert rate == pytest.approx(level, rel=0.5)
+
+
 def test_splitting_is_valid_where_swaps_seldom_find_the_outliers():
     # The two outliers meet in one order of 2,000. Given that they do, a valid p is below a
     # tenth of that chance a tenth of the time at most. Without the data's own path it nearly
