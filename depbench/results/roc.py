@@ -20,9 +20,11 @@ class Roc:
         finished, answered = trials.status != Status.PENDING, trials.status == Status.OK
         self.null_count, self.count = np.moveaxis(finished.sum(-1), -1, 0)
         known = np.where(answered, trials.output, np.nan)
-        self.null = np.where((finished & ~answered)[..., 0, :], np.inf, known[..., 0, :])
-        self.dependent, self._finished = known[..., 1, :], finished
-        self._descending = -np.sort(-self.null)  # NaN sorts last.
+        self.null, self.dependent, self._finished = known[..., 0, :], known[..., 1, :], finished
+        self.null[(finished & ~answered)[..., 0, :]] = np.inf
+        self._descending = -self.null  # Sorted in place, as copies take longer than the sort.
+        self._descending.sort()  # NaN sorts last.
+        self._descending *= -1
 
     def threshold(self, level: Array | float) -> Array:
         """The null statistic that has a share ``level`` of them at or above it."""
@@ -34,18 +36,19 @@ class Roc:
 
         That is 1 above the threshold, 0 below, and at it the fraction that makes the size exact.
         """
-        allowed = (level * self.null_count)[..., None]
-        threshold = self.threshold(level)[..., None]
-        above, tied = (
-            compare(self.null, threshold).sum(-1, keepdims=True)
-            for compare in (np.greater, np.equal)
-        )
-        fraction = np.clip((allowed - above) / tied, 0, 1)
-        fraction[tied == 0] = np.nan
+        threshold, fraction = (each[..., None] for each in self._test(level))
         return (statistics > threshold) + fraction * (statistics == threshold)
 
     def power(self, level: Array | float) -> Array:
-        return self.rejections(self.dependent, level).sum(-1) / self.count
+        threshold, fraction = self._test(level)
+        above, tied = _above_and_tied(self.dependent, threshold)
+        return (above + fraction * tied) / self.count
+
+    def _test(self, level: Array | float) -> tuple[Array, Array]:
+        """The threshold, and the chance of rejecting a statistic that equals it."""
+        above, tied = _above_and_tied(self.null, threshold := self.threshold(level))
+        fraction = np.clip((level * self.null_count - above) / tied, 0, 1)
+        return threshold, np.where(tied == 0, np.nan, fraction)
 
     def estimate(self, level: float) -> Estimate:
         """Power with an interval that includes the uncertainty of the threshold.
@@ -132,6 +135,15 @@ class Roc:
         return Estimate(area, *wilson(area, count))
 
 
+def _above_and_tied(statistics: Array, threshold: Array) -> tuple[Array, Array]:
+    """How many statistics of each cell exceed its threshold, and how many equal it."""
+    above, tied = statistics > threshold[..., None], statistics == threshold[..., None]
+    return above.sum(-1, np.int32), tied.sum(-1, np.int32)
+
+
 def _below(ascending: Array, values: Array) -> Array:
     """How many of ``ascending`` lie below each value, counting ties as a half."""
-    return (np.searchsorted(ascending, values) + np.searchsorted(ascending, values, "right")) / 2
+    order, counts = np.argsort(values), np.empty(len(values))  # Sorted values are found sooner.
+    sides = (np.searchsorted(ascending, values[order], side) for side in ("left", "right"))
+    counts[order] = sum(sides) / 2
+    return counts

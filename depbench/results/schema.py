@@ -139,7 +139,7 @@ def grid_axes(dataset: xr.Dataset) -> list[str]:
 
 def followers(dataset: xr.Dataset, axis: str) -> list[str]:
     """The other parameters that move along an axis which is a list of points."""
-    return [str(k) for k, v in dataset.coords.items() if v.dims == (axis,) and k != axis]
+    return [str(k) for k in dataset.coords if dataset.variables[k].dims == (axis,) and k != axis]
 
 
 def grid_parameters(dataset: xr.Dataset) -> list[str]:

@@ -163,7 +163,7 @@ def test_a_cell_run_again_ends_its_old_run_and_recomputes_only_its_detector(note
 
 def test_the_builder_previews_copies_and_runs(notebook):
     cell = notebook.run("db.builder(db.Study('pearson', 'fading[n=20]', 50), jobs=1)")
-    preview = notebook.shown(cell, ".depbench-section svg")
+    preview = notebook.shown(cell, "svg.depbench-chart").first
     expect(preview).to_contain_text("20 rows")
     field(cell, "n").locator(".noUi-handle").press("ArrowRight")
     expect(preview).to_contain_text("30 rows")

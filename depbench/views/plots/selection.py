@@ -106,6 +106,7 @@ class Selection:
         self.detectors = list(self._every) if detectors is None else self._known(detectors)
         self.looks = {label: self._every[label] for label in self.detectors}
         self.axes = grid_axes(self.whole)
+        self._places: dict[tuple[Any, ...], str] = {}
         for axis in (each for each in (*free, *self.at) if each not in self.axes):
             raise unknown(f"axis of {self.scenario}:", axis, self.axes)
         for axis in (each for each in free if each in self.at):
@@ -149,7 +150,7 @@ class Selection:
         wanted = {axis: [value] for axis, value in self.point.items()}
         wanted["detector"] = self.detectors
         places = {k: self.whole.indexes[k].get_indexer(v) for k, v in wanted.items()}
-        return self.whole.isel(places)
+        return self.whole.isel({axis: _as_slice(each) for axis, each in places.items()})
 
     @property
     def results(self) -> Results:
@@ -267,8 +268,10 @@ class Selection:
         return f"{self.place(row)}\n{row['detector']}: {value}{failed}"
 
     def place(self, row: Mapping[str, Any]) -> str:
-        point = with_followers(self.whole, {axis: row[axis] for axis in self.axes})
-        return describe_point(point) or self.scenario
+        point = {axis: row[axis] for axis in self.axes}
+        if (key := tuple(point.values())) not in self._places:
+            self._places[key] = describe_point(with_followers(self.whole, point)) or self.scenario
+        return self._places[key]
 
     def click(self, row: Mapping[str, Any]) -> dict[str, Any]:
         point = {axis: row[axis] for axis in self.axes}
@@ -279,6 +282,12 @@ class Selection:
         for label in (each for each in labels if each not in self._every):
             raise unknown(f"detector of {self.scenario}:", label, self._every)
         return labels
+
+
+def _as_slice(places: np.ndarray) -> slice | np.ndarray:
+    """A slice if the places are consecutive, which saves a copy of every trial."""
+    consecutive = len(places) and (np.diff(places) == 1).all()
+    return slice(places[0], places[-1] + 1) if consecutive else places
 
 
 def _is_positive(values: np.ndarray) -> bool:
