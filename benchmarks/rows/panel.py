@@ -19,7 +19,9 @@ _STUDY = """study = db.Study(
 panel = db.live(study)"""
 # From the change of a drop-down list to the first frame after the new chart has arrived.
 _TIME_A_CHANGE = """cell => new Promise((resolve, reject) => {
-    const list = cell.querySelectorAll(".depbench-field select")[1];
+    const titles = [...cell.querySelectorAll(".depbench-field > .widget-label")];
+    const field = titles.find((each) => each.textContent === "model").parentNode;
+    const list = field.querySelector("select");
     list.selectedIndex = 1 - list.selectedIndex;
     const wanted = `model = ${list.value}`, start = performance.now();
     list.dispatchEvent(new Event("change", { bubbles: true }));

@@ -1,3 +1,4 @@
+import gc
 import io
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import depbench as db
 from depbench.jupyter import overviews
 from depbench.jupyter.comparison import ComparisonPanel
 from depbench.jupyter.summary import count_failures
+from depbench.results.scores import task_of
 from depbench.views.drawing.style import GREY
 
 VIEWS = ["curves", "heat_map", "difference", "distributions", "timing", "leaderboard", "failures"]
@@ -117,6 +119,48 @@ def test_every_view_downloads_in_three_formats(results, view):
     assert not table.map(lambda cell: cell.startswith("=")).any(axis=None)
 
 
+def test_tables_downloaded_at_two_levels_are_told_apart(results):
+    files = [results.panel(level=level)._canvas.file("csv") for level in (0.05, 0.1)]
+    assert files[0][0] != files[1][0]
+    tables = [pd.read_csv(io.BytesIO(content)) for _, content in files]
+    assert [set(each["level"]) for each in tables] == [{0.05}, {0.1}]
+    assert set(tables[0]["scored_by"]) == {"power"}
+
+
+@pytest.mark.parametrize("view", ["sample_size", "distributions", "timing", "leaderboard"])
+def test_a_narrow_panel_cuts_off_no_title(results, view):
+    panel = results.panel(view)
+    panel._problem._handle_custom_msg({"width": 350}, [])
+    chart = panel.figure
+    chart.to_bytes("png", dpi=chart.dpi)  # Drawing places the titles.
+    assert chart.get_figwidth() == 3.5
+    title = chart.axes[0].xaxis.label.get_window_extent()
+    assert 0 <= title.x0 < title.x1 <= chart.bbox.width
+
+
+@pytest.mark.parametrize(
+    ("detectors", "scenario", "options"),
+    [
+        (["pearson", "dcor"], "fading[n=[20,30]]", {"permutations": 19}),
+        (["partial"], "conditional.curved[n=[20,30]]", {}),
+        (["ksg"], "information.normal[n=[20,30]]", {}),
+    ],
+)
+def test_each_task_offers_all_its_scores_and_a_grid(html_of, control, detectors, scenario, options):
+    results = db.Study(detectors, scenario, 20, **options).run(jobs=1, progress=False)
+    task, panel = task_of(results[next(iter(results))]), results.panel()
+    scores = [name for _, name in control(panel, "Score").options]
+    assert scores == [each.name for each in task.scores]
+    for score in scores:
+        control(panel, "Score").value = score
+        assert panel.figure.table["score"].equals(results.summary(score)["score"]), score
+    views = panel._form.offered["view"]
+    assert ("pvalues" in views) == task.tests
+    for view in views:
+        assert "depbench-error" not in html_of(panel.choose(view=view)), view
+    assert len(panel.choose(view="curves", score=scores[0], panels="n").figure.axes) == 2
+
+
 def test_the_frontiers_legend_names_every_detector(results):
     labels = [f"copy{each}" for each in range(18)]
     dataset = results["fading"].isel(detector=[0] * 18).assign_coords(detector=labels)
@@ -162,10 +206,15 @@ def test_an_error_is_shown_in_words_and_then_cleared(results, html_of, control, 
 
 
 def test_closing_a_panel_frees_its_widgets(results):
-    before = set(ipywidgets.widgets.widget._instances)
-    panel = results.panel()
-    panel.choose(view="heat_map").close()
-    assert set(ipywidgets.widgets.widget._instances) <= before
+    def open_widgets():
+        widgets = (each for each in gc.get_objects() if issubclass(type(each), ipywidgets.Widget))
+        return {each.model_id for each in widgets if each.comm}
+
+    before = open_widgets()
+    panel = results.panel().choose(view="heat_map")
+    assert open_widgets() > before
+    panel.close()
+    assert open_widgets() <= before
 
 
 def test_the_summary_ranks_draws_and_keeps_labels_as_text(results):

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 
 from depbench.core.errors import InputError
 from depbench.support.atomic_write import replacing
-from depbench.views.drawing.markup import has_math, literal
+from depbench.views.drawing.markup import has_math, literal, tick_size
 from depbench.views.drawing.markup import text_width as text_width
 from depbench.views.drawing.style import FONT_SIZE, Look, plain, styled
 from depbench.views.drawing.surface import LONGEST_LABEL as LONGEST_LABEL
@@ -33,6 +33,7 @@ _METADATA: dict[str, dict[str, None]] = {
 }
 _LEGEND_ROW = 0.175
 _NARROW = 4.5
+_EDGE = 0.1  # Inches to spare, since a screen may set text a little wider than it measures.
 
 
 class Place(NamedTuple):
@@ -152,9 +153,21 @@ class Chart(Surface, Figure):
                 self.tag(label, shown[index], key=True)
         if beside:
             return self.panels(1, columns, right=right, top=top, **room)
-        return self.panels(
-            1, columns, top=top + (-(-len(texts) // across) + 0.5) * _LEGEND_ROW, **room
-        )
+        top += (-(-len(texts) // across) + 0.5) * _LEGEND_ROW
+        return self.panels(1, columns, top=top, right=0.25, **room)
+
+    def fit_x_titles(self) -> None:
+        """Move, and if need be shrink, each title of an x axis that would overrun the edge."""
+        width = self.get_figwidth()
+        for axes in self.axes:
+            title, box = axes.xaxis.label, axes.get_position()
+            if len(title.get_text()) * FONT_SIZE / 72 < box.width * width:
+                continue  # It fits for certain, and measuring takes time.
+            length = text_width([title.get_text()]) * float(title.get_fontsize()) / tick_size()
+            scale = min((width - 2 * _EDGE) / length, 1)
+            title.set_fontsize(float(title.get_fontsize()) * scale)
+            last_centre = 1 - (_EDGE + length * scale / 2) / width
+            title.set_x(min((last_centre - box.x0) / box.width, 0.5))
 
     @styled()
     def savefig(self, *arguments: Any, **options: Any) -> None:

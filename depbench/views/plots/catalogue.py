@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import xarray as xr
 from matplotlib.axes import Axes
@@ -12,7 +12,7 @@ from depbench.core.component import argument_names
 from depbench.core.errors import InputError, unknown
 from depbench.results.results import Results
 from depbench.results.scores import task_of
-from depbench.views.drawing.chart import Place
+from depbench.views.drawing.chart import Chart, Place
 from depbench.views.drawing.markup import check_math, checked_labels
 from depbench.views.drawing.style import MATH, PRINT, Look, highlighted, styled
 from depbench.views.drawing.surface import Surface
@@ -91,7 +91,9 @@ def plot(results: Results, view: str, scenario: Names, /, **options: Any) -> Any
         if ax is not None:
             return _on_axes(ax, draw(parts[0][1], Place(axes=ax, legend=legend)))
         if not in_print:
-            return draw(parts[0][1], Place(size, legend=legend))
+            chart = cast(Chart, draw(parts[0][1], Place(size, legend=legend)))
+            chart.fit_x_titles()
+            return chart
         if "highlight" in known and options.get("highlight") is None and len(parts) > 1:
             draw = partial(draw, highlight=_best_overall(chosen for _, chosen in parts))
 
