@@ -21,6 +21,7 @@ from depbench.harness.workers.versions import Difference, check_versions
 from depbench.numerics.jit import notices
 from depbench.registry.user_modules import distrust_bytecode
 from depbench.support.progress import Progress
+from depbench.support.terminal import accept_any_text
 from depbench.support.untimed import untimed_work
 
 _TICK = 0.2  # Seconds between looks at what the main thread is doing.
@@ -38,6 +39,7 @@ class WorkerProcess:
         self._requests, self._replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
+        accept_any_text()
         Progress.muted = notices.disabled = True
         # Our detectors warn analysts of weaknesses; a study is there to measure those.
         warnings.filterwarnings("ignore", category=UserWarning, module=r"depbench\.detectors\.")

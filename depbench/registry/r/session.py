@@ -104,11 +104,15 @@ class _Session:
                 "A detector in R needs rpy2. Install R, and then depbench's extra r: in depbench's "
                 'folder, pip install ".[r]".'
             )
+        settings = {
+            "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+            "PYTHONIOENCODING": ":backslashreplace",  # R may print what the code page lacks.
+        }
         self._process = subprocess.Popen(
             [sys.executable, "-P", _SERVER, str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env=os.environ | settings,
         )
         self._end = weakref.finalize(self, _end, self._process, self.owner)
         self._versions = {}
