@@ -14,6 +14,7 @@ from depbench.detectors.conditional.accit import given_z
 from depbench.detectors.independence.accit import mixed, vectors
 from depbench.detectors.independence.accit.bayes_factors import evidence, pool_terms, terms
 from depbench.detectors.independence.accit.column_features import TABLES_FROM, features_of
+from depbench.detectors.independence.accit.grid import grid_evidence
 from depbench.detectors.independence.accit.vector_features import vector_of
 from depbench.registry.decorators import detector
 
@@ -66,7 +67,8 @@ def accit(x: _Views, y: _Views, pairs: Pairs) -> Array:
     two columns, time grows as n log n. It also serves the conditional task.
     """
     if x.columns and y.columns:
-        return evidence(x.columns, y.columns, pairs)
+        at_once = grid_evidence(x.columns, y.columns, pairs)
+        return evidence(x.columns, y.columns, pairs) if at_once is None else at_once
     if pairs.shuffled and not (np.ptp(pairs.left) or np.ptp(pairs.right)):
         jobs = [(pairs.left[0], pairs.right[0], pairs.orders)]
     else:

@@ -74,8 +74,14 @@ def bayes_constants(
         return 0.0, 0.0, -np.inf
     entries = first * second
     g = (4 + 2.5 * math.sqrt(2 * entries / max(free, 0.05))) / entries
-    scale = 0.5 / (1 + unevenness / (2 * n))
+    scale = 0.5 / inflation(unevenness, n)
     return g / (1 + g) / fewer, scale * (n - 1) * fewer, -scale * entries * math.log1p(g)
+
+
+@kernel
+def inflation(unevenness: float, n: int) -> float:
+    """Return what `bayes_constants` divides a log Bayes factor by."""
+    return 1 + unevenness / (2 * n)
 
 
 @kernel

@@ -53,6 +53,12 @@ def _serial_term(sums: Array, scales: Array) -> float:
     for group in range(len(sums) - 1):
         total += sums[group] * scales[group] * sums[group + 1] * scales[group + 1]
         neighbours += scales[group + 1] > 0
+    return neighbour_term(total, neighbours)
+
+
+@kernel
+def neighbour_term(total: float, neighbours: int) -> float:
+    """Return the term for a sum of so many products of neighbours."""
     if neighbours + 1 < FEWEST_LEVELS:
         return -np.inf
     z = total / math.sqrt(neighbours)
