@@ -1,17 +1,13 @@
 """Hands units to local workers or to an executor, and brings back their reports."""
 
-import pickle
-import queue
-import re
 import uuid
 from collections.abc import Generator, Iterable, Sequence
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from concurrent.futures import Executor, Future
+from contextlib import closing
 from typing import Any, NamedTuple
 
-from depbench.core.errors import InputError, describe
 from depbench.core.records import Status
-from depbench.harness.dask_cluster import DaskCluster
+from depbench.harness.courier import LOST_IN_A_ROW, Courier
 from depbench.harness.plan import Job
 from depbench.harness.workers import remote
 from depbench.harness.workers.crash_recovery import run_unit
@@ -23,8 +19,6 @@ from depbench.harness.workers.worker import Supervision
 
 _FIRST_WINDOW = 16
 _REMOTE_WINDOW = 512  # The most units handed at once to an executor of unknown size.
-_LOST_IN_A_ROW = 8
-_ADDRESS = re.compile(r"\w+://\S+|\d+(\.\d+){3}")  # Results get published, so they name no host.
 
 
 class Work(NamedTuple):
@@ -47,8 +41,7 @@ class Dispatcher:
         self, jobs: int, executor: Executor | None, timeout: float, supervision: Supervision
     ) -> None:
         self._jobs, self._timeout, self._supervision = jobs, timeout, supervision
-        self._cluster = DaskCluster.of(executor)
-        self._executor = self._cluster.executor if self._cluster else executor
+        self._courier = Courier(executor, supervision)
         self._run = ""
         self.renew()
 
@@ -71,10 +64,9 @@ class Dispatcher:
 
     def check_cluster(self, plan: Sequence[Job]) -> None:
         """Ask all of a Dask cluster's workers, and not only those that get the first units."""
-        if self._cluster:
+        if self._courier.cluster:
             versions = expected_versions(k for job in plan if job.to_run for k in job.pickles)
-            for error in self._cluster.errors_of(remote.version_check(versions)):
-                self._refuse(error, "the study")
+            self._courier.check_cluster(versions, "the study")
 
     def compute(self, pairs: Sequence[tuple[Job, Unit]]) -> list[Report]:
         """The reports on these units, in order. A ConnectionError if any work is lost."""
@@ -106,79 +98,35 @@ class Dispatcher:
         CancelledError
             If the run is stopped.
         """
-        waiting, answered, lost = iter(queued), 0, 0
-        jobs = jobs or self._jobs
-        running: dict[Future[Report], Work] = {}
-        finished: queue.SimpleQueue[Future[Report]] = queue.SimpleQueue()
-        with ExitStack() as ending:
-            executor = self._executor or ending.enter_context(ThreadPoolExecutor(jobs))
-            ending.callback(self._abandon, running)
-            while not self._supervision.cancelled.is_set():
-                # Widened by answers, so that work that hangs is not handed out in bulk.
-                widened = min(_FIRST_WINDOW + 2 * answered, _REMOTE_WINDOW)
-                room = widened if self._executor else 4 * jobs
-                while len(running) < room and (work := next(waiting, None)):
-                    running[future := self._submit(executor, work)] = work
-                    future.add_done_callback(finished.put)
-                if not running:
-                    return
-                try:
-                    future = finished.get(timeout=0.2)
-                except queue.Empty:
-                    if self._cluster and self._cluster.is_empty():
-                        self._supervision.notify("waiting for the cluster's workers")
+        jobs, answered, lost = jobs or self._jobs, 0, 0
+
+        def room() -> int:
+            # Widened by answers, so that work that hangs is not handed out in bulk.
+            widened = min(_FIRST_WINDOW + 2 * answered, _REMOTE_WINDOW)
+            return widened if self._courier.executor else 4 * jobs
+
+        with closing(self._courier.finished(queued, self._submit, room, jobs)) as ended:
+            for answer in ended:
+                if not answer:
                     yield None
                     continue
-                work = running.pop(future)
-                report = self._report(future, work)
-                yield work, report
+                yield answer[0], (report := self._report(*answer))
                 answered += not report.hopeless
                 lost = lost + 1 if (cause := why_lost(report)) else 0
-                if lost == _LOST_IN_A_ROW:
+                if lost == LOST_IN_A_ROW:
                     raise ConnectionError(cause)
-            raise CancelledError
-
-    def _abandon(self, running: Iterable[Future[Report]]) -> None:
-        for future in running:
-            future.cancel()
-        if running:  # Or closing the local threads would wait for their workers.
-            self._supervision.cancelled.set()
 
     def _submit(self, executor: Executor, work: Work) -> Future[Any]:
         setup = self.setup(work.job)
-        if not self._executor:
+        if not self._courier.executor:
             return executor.submit(run_unit, setup, work.unit, self._supervision)
         if setup.owner and setup.owner not in self._known:
             sample = work.unit.part(slice(-1, None))
             self._known[setup.owner] = remote.KnownAnswer.of(setup, sample, self._supervision)
         task = remote.task(setup, work.unit, self._known.get(setup.owner))
-        try:
-            return executor.submit(pickle.loads, task)
-        except Exception as error:  # Each executor has errors of its own.
-            raise ConnectionError(self._lost(error)) from error
+        return self._courier.send(executor, task)
 
-    def _report(self, future: Future[Report], work: Work) -> Report:
-        if not (error := CancelledError() if future.cancelled() else future.exception()):
-            return future.result()
-        if self._supervision.cancelled.is_set():
-            raise CancelledError
-        self._refuse(error, f"{work.job.detector} on {work.job.scenario}")
-        if isinstance(error, InputError):
-            raise error
-        return Report.of(work.unit).mark(..., Status.PENDING, self._lost(error))
-
-    def _refuse(self, error: BaseException, what: str) -> None:
-        """Raise an error that says what to do, if this one shows that a worker differs."""
-        if difference := remote.as_difference(error):
-            advice = "Make them the same, and restart it." if self._executor else "Restart Python."
-            raise InputError(
-                f"A worker is refused for {what}, since it differs from this process: "
-                f"{difference}. {advice}"
-            ) from None
-
-    def _lost(self, error: BaseException) -> str:
-        if not self._executor:
-            return f"no worker could do this work ({describe(error)})"
-        if isinstance(error, CancelledError):
-            return "the executor dropped this work, or its scheduler was lost"
-        return f"the executor lost this work ({_ADDRESS.sub('...', describe(error))})"
+    def _report(self, work: Work, future: Future[Report]) -> Report:
+        if cause := self._courier.why_lost(future, f"{work.job.detector} on {work.job.scenario}"):
+            return Report.of(work.unit).mark(..., Status.PENDING, cause)
+        return future.result()

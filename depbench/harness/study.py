@@ -8,12 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
-import psutil
-
 from depbench import registry
 from depbench.core.component import Component
 from depbench.core.detector import Detector
-from depbench.core.errors import InputError, unknown
+from depbench.core.errors import unknown
 from depbench.core.parameters import Natural, Parameter, Positive, Range, Seed, read_parameters
 from depbench.core.selectors import file_of
 from depbench.core.task import LEVEL, check_scoring
@@ -23,11 +21,13 @@ from depbench.harness.plan import plan_jobs
 from depbench.harness.python_sources import findable_selectors, with_python_files
 from depbench.harness.resampling_settings import with_resampling
 from depbench.harness.run import Run
+from depbench.harness.store.layout import store_folder
 from depbench.harness.study_file import read_fields
 from depbench.harness.written_entries import written_entries
 from depbench.registry.resolve import Entry, resolve_null_scheme
 from depbench.resampling.pvalue import MOST_RESAMPLES
 from depbench.results.study_text import as_python, as_toml
+from depbench.support.cores import usable_cores
 
 if TYPE_CHECKING:
     from depbench.results.results import Results
@@ -235,9 +235,7 @@ class Study(Lineup):
         Run
             The run, which can also go on in the background.
         """
-        folder = None if store is None else Path(store).expanduser().resolve()
-        if folder and folder.exists() and not folder.is_dir():
-            raise InputError(f"The store {folder} is a file; it must be a folder.")
+        folder = store_folder(store)
         current = copy.copy(self)
         if any(map(file_of, self._sources.values())):  # The files may have been edited since.
             current._build(self._edits)
@@ -247,7 +245,7 @@ class Study(Lineup):
             k: v for k, v in self._settings().items() if v is not None
         }
         selectors = selectors_apart(with_python_files(current._sources), current._folders)
-        return Run(plan, settings | current._by_label(selectors), _cores(jobs), executor)
+        return Run(plan, settings | current._by_label(selectors), _workers(jobs), executor)
 
     def _with_resampling(self, detector: Detector) -> Detector:
         scheme = resolve_null_scheme(detector.sampling or self.sampling, self._folder)
@@ -277,9 +275,8 @@ def written_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {k: value for k, value, default in given if k in ("trials", "seed") or value != default}
 
 
-def _cores(jobs: int | None) -> Any:
+def _workers(jobs: int | None) -> Any:
     """The number of workers that was asked for, by default one for each usable core."""
     if jobs not in (None, -1):
         return Parameter("jobs", None, Natural).check(jobs, "Study")
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+    return usable_cores()

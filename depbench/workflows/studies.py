@@ -20,6 +20,7 @@ from depbench.registry.resolve import resolve_scenario
 from depbench.results.study_text import STUDY_FILE
 from depbench.support.terminal import command_line
 from depbench.workflows.options import StudyOptions
+from depbench.workflows.scheduler import connected, resumable
 
 if TYPE_CHECKING:  # Imported late, so that a study is refused without waiting for xarray.
     from depbench.results.results import Results
@@ -112,18 +113,7 @@ def finished_results(options: StudyOptions, in_memory: Results | None = None) ->
 @contextmanager
 def planned_run(study: Study, options: StudyOptions) -> Iterator[Run]:
     """The run, not yet started. The connection to a Dask scheduler lasts as long as the block."""
-    if (address := options.scheduler) is None:
-        yield study.plan(options.jobs, options.store_in_use)
-        return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs Dask: pip install distributed") from None
-    try:
-        client: Any = Client(address, set_as_default=False)
-    except ValueError as error:
-        raise InputError(f"Cannot use the scheduler address {address!r}: {error}") from None
-    with client:
+    with connected(options.scheduler) as client:
         yield study.plan(options.jobs, options.store_in_use, executor=client)
 
 
@@ -131,12 +121,8 @@ def compute(study: Study, options: StudyOptions) -> Results:
     """Say what the store lacks, and compute it. The caller ends with `require_finished`."""
     with planned_run(study, options) as run:
         announce(run, options.store_in_use)
-        try:
+        with resumable(options.store_in_use):
             return run.execute(warn=False)
-        except KeyboardInterrupt:
-            if options.store_in_use:
-                print("Stopped. What is done is stored; the same command resumes.", file=sys.stderr)
-            raise
 
 
 def require_finished(results: Results) -> None:

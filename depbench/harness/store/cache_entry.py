@@ -1,7 +1,6 @@
 """Finished trials on disk, so that a run resumes and reruns only what changed."""
 
 import json
-import warnings
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -138,11 +137,7 @@ class CacheEntry:
                     merged.without_repeats().save(layout.new_checkpoint(self._folder))
                     self._delete(parts)
         except OSError as error:
-            warnings.warn(
-                f"Cannot write to the store {self._folder.parent.parent}: {error.strerror}. "
-                "The run goes on; the next one will compute again what was not stored.",
-                stacklevel=1,
-            )
+            layout.warn_unwritable(self._folder, error)
 
     def _checkpoints(self) -> dict[Path, Checkpoint]:
         loaded = {path: Checkpoint.load(path) for path in layout.checkpoints(self._folder)}

@@ -7,12 +7,15 @@ at worst lose a checkpoint, and what it held is computed again.
 """
 
 import json
+import os
 import re
 import uuid
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from depbench.core.errors import InputError
 from depbench.harness.store.package_versions import digest
 from depbench.support.atomic_write import replacing
 
@@ -55,6 +58,24 @@ class Stamps(NamedTuple):
     def write(self, folder: Path) -> None:
         with replacing(folder / STAMPS) as temporary:
             temporary.write_text(json.dumps(self), "utf-8")
+
+
+def store_folder(store: str | os.PathLike[str] | None) -> Path | None:
+    """The folder that a user's ``store`` names, wherever the working directory goes later."""
+    if not isinstance(store, str | os.PathLike | None):
+        raise InputError(f"store={store!r} is not a folder's path.")
+    folder = None if store is None else Path(store).expanduser().resolve()
+    if folder and folder.exists() and not folder.is_dir():
+        raise InputError(f"The store {folder} is a file; it must be a folder.")
+    return folder
+
+
+def warn_unwritable(entry: Path, error: OSError) -> None:
+    warnings.warn(
+        f"Cannot write to the store {entry.parent.parent}: {error.strerror}. "
+        "The run goes on; the next one will compute again what was not stored.",
+        stacklevel=1,
+    )
 
 
 def entry_folder(store: Path, identity: str, code: Mapping[str, Stamp]) -> Path:

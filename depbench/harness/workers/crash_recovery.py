@@ -6,10 +6,11 @@ process of its own, so the executor itself never runs a detector.
 
 from dataclasses import replace
 
+from depbench.core.errors import InputError
 from depbench.core.records import Status
 from depbench.harness.workers.messages import Setup
 from depbench.harness.workers.pool import pool
-from depbench.harness.workers.units import Report, Unit
+from depbench.harness.workers.units import Call, Report, Unit
 from depbench.harness.workers.versions import Difference
 from depbench.harness.workers.worker import Blame, Supervision, Worker, WorkerLost
 
@@ -59,7 +60,21 @@ def run_unit(setup: Setup, unit: Unit, supervision: Supervision | None = None) -
     return report
 
 
-def _ask(setup: Setup, unit: Unit, supervision: Supervision, *, fresh: bool = False) -> Report:
+def run_call(setup: Setup, call: Call) -> Report:
+    """Have a call made. It is an InputError if it crashes every worker that tries it."""
+    for _ in range(_LOSSES_IN_A_ROW):
+        try:
+            return _ask(setup, call, Supervision())
+        except WorkerLost as lost:
+            loss = lost
+    if loss.blame is Blame.NOBODY:
+        raise ConnectionError(loss.cause)
+    raise InputError(f"On each of {_LOSSES_IN_A_ROW} tries, {loss.cause}.")
+
+
+def _ask(
+    setup: Setup, unit: Unit | Call, supervision: Supervision, *, fresh: bool = False
+) -> Report:
     """Ask a worker. What may be an effect of its past is believed only of a new one."""
     worker = Worker(setup.owner) if fresh else pool.borrow(setup.owner)
     used = worker.answers > 0

@@ -12,12 +12,12 @@ import numpy as np
 from depbench.core import seeds
 from depbench.core.detector import Detector
 from depbench.core.errors import InputError, describe
-from depbench.core.records import checksum, sample_digest
+from depbench.core.records import checksum, pending, sample_digest
 from depbench.core.sample import Sample
 from depbench.core.scenario import Scenario
 from depbench.core.task import Task
 from depbench.harness.workers.batches import Batches
-from depbench.harness.workers.units import Report, Unit
+from depbench.harness.workers.units import Call, Report, Unit
 from depbench.support.untimed import untimed_work
 
 T = TypeVar("T")
@@ -63,6 +63,10 @@ class Evaluator:
         self._components.clear()
         self._unproven.clear()
         self._paces.clear()
+
+    def call(self, call: Call) -> Report:
+        components = [self._components[each] for each in call.components]
+        return Report(pending(0), pending(0), returned=call.function(*components, *call.arguments))
 
     def evaluate(self, unit: Unit) -> Report:
         """Report on as many of the unit's first slots as fit in a slice of time."""

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from depbench.core.records import Status
+from depbench.core.validation import Array
 from depbench.harness.store.package_versions import digest
-from depbench.harness.workers.crash_recovery import run_unit
+from depbench.harness.workers.crash_recovery import run_call, run_unit
 from depbench.harness.workers.messages import Setup
-from depbench.harness.workers.units import Report, Unit
+from depbench.harness.workers.units import Call, Report, Unit
 from depbench.harness.workers.versions import Difference, check_versions, expected_versions
 from depbench.harness.workers.worker import Supervision
 
@@ -52,23 +53,28 @@ class KnownAnswer:
         """Score the sample here, and raise a `Difference` for another answer."""
         found = run_unit(self.setup, self.unit)
         if (found.broken or found.trials["status"].all()) and not _alike(found, self.report):
-            own = _named_variables(self.setup)
-            names = sorted({name for name, _ in own.items() ^ self.variables.items()})
-            cause = "an environment variable, a file or a program that the code uses"
-            raise Difference(
-                f"one sample gives {_outcome(found)} there and {_outcome(self.report)} here, so "
-                + (
-                    f"the environment differs in {', '.join(names)}"
-                    if names
-                    else f"{cause} differs"
-                )
-            )
+            raise _difference(_outcome(found), _outcome(self.report), self.setup, self.variables)
         return found
 
 
-def task(setup: Setup, unit: Unit, known: KnownAnswer | None) -> bytes:
+class KnownValue:
+    """The `KnownAnswer` of a call that returns an array of numbers."""
+
+    def __init__(self, setup: Setup, call: Call, value: Array) -> None:
+        self.call, self.value, self.variables = call, value, _named_variables(setup)
+
+    def check(self, setup: Setup) -> None:
+        """Make the call here, and raise a `Difference` for another answer."""
+        found = run_call(setup, self.call).returned
+        for k in np.flatnonzero(~_close(found, self.value)):
+            raise _difference(f"{found[k]:.7g}", f"{self.value[k]:.7g}", setup, self.variables)
+
+
+def task(setup: Setup, unit: Unit | Call, known: KnownAnswer | KnownValue | None) -> bytes:
     """The bytes from which ``pickle.loads`` makes the unit's report."""
-    return pickle.dumps(_Call(answer, (expected_versions(), pickle.dumps((setup, unit, known)))))
+    run = _run_call if isinstance(unit, Call) else _run
+    work = pickle.dumps(_Call(run, (setup, unit, known)))
+    return pickle.dumps(_Call(answer, (expected_versions(), work)))
 
 
 def version_check(versions: Mapping[str, str]) -> bytes:
@@ -79,7 +85,7 @@ def version_check(versions: Mapping[str, str]) -> bytes:
 def answer(versions: Mapping[str, str], work: bytes) -> Report | None:
     """Other releases of depbench call this too, so its name and its arguments must stay."""
     check_versions(versions)
-    return _run(*pickle.loads(work)) if work else None
+    return pickle.loads(work) if work else None
 
 
 def as_difference(error: BaseException) -> Difference | None:
@@ -100,6 +106,21 @@ def _run(setup: Setup, unit: Unit, known: KnownAnswer | None) -> Report:
     return run_unit(setup, unit)
 
 
+def _run_call(setup: Setup, call: Call, known: KnownValue | None) -> Report:
+    if known and setup.owner not in _agreed:
+        known.check(setup)
+        _agreed.add(setup.owner)
+    return run_call(setup, call)
+
+
+def _difference(there: str, here: str, setup: Setup, variables: Mapping[str, str]) -> Difference:
+    names = sorted({name for name, _ in _named_variables(setup).items() ^ variables.items()})
+    cause = "an environment variable, a file or a program that the code uses differs"
+    if names:
+        cause = f"the environment differs in {', '.join(names)}"
+    return Difference(f"one sample gives {there} there and {here} here, so {cause}")
+
+
 @dataclass
 class _Call:
     function: Callable[..., Any]
@@ -114,7 +135,11 @@ def _numbers(report: Report) -> list[float]:
 
 
 def _alike(first: Report, second: Report) -> bool:
-    return np.allclose(_numbers(first), _numbers(second), _ROUNDING, atol=1e-14, equal_nan=True)
+    return bool(_close(_numbers(first), _numbers(second)).all())
+
+
+def _close(first: Any, second: Any) -> Array:
+    return np.isclose(first, second, _ROUNDING, atol=1e-14, equal_nan=True)
 
 
 def _outcome(report: Report) -> str:

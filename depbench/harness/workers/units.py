@@ -1,6 +1,6 @@
 """The unit of work: one detector on one block of trials at one grid point."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -33,6 +33,16 @@ class Unit:
         return replace(self, slots=self.slots[chosen], scored=scored)
 
 
+@dataclass(frozen=True)
+class Call:
+    """Other work than a study's: ``function(*components, *arguments)``, done as a whole."""
+
+    function: Callable[..., Any]
+    components: Sequence[str]
+    """The tokens under which a worker holds them."""
+    arguments: tuple[Any, ...]
+
+
 @dataclass
 class Report:
     """What became of a unit's slots."""
@@ -48,6 +58,8 @@ class Report:
     """If the worker died or hung on every sample that it tried, the message for untried ones."""
     broken: str = ""
     """Why the scenario could not draw some of the samples, which stay pending."""
+    returned: Any = None
+    """What a `Call` returned. Its report has no trials."""
 
     @classmethod
     def of(cls, unit: Unit) -> "Report":

@@ -16,7 +16,7 @@ from depbench.harness.workers.evaluation import Evaluator
 from depbench.harness.workers.keeper import PR_SET_PDEATHSIG, set_on_linux
 from depbench.harness.workers.messages import LOADING_SCENARIO, SELF_KILL, Stage, Started
 from depbench.harness.workers.pickling import PickledComponent
-from depbench.harness.workers.units import Report, Unit
+from depbench.harness.workers.units import Call, Report, Unit
 from depbench.harness.workers.versions import Difference, check_versions
 from depbench.numerics.jit import notices
 from depbench.registry.user_modules import distrust_bytecode
@@ -62,7 +62,11 @@ class WorkerProcess:
                 self._reply(error if isinstance(error, Difference) else InputError(str(error)))
 
     def _answer(
-        self, unit: Unit, pickles: list[PickledComponent], versions: Mapping[str, str], new_run: Any
+        self,
+        unit: Unit | Call,
+        pickles: list[PickledComponent],
+        versions: Mapping[str, str],
+        new_run: Any,
     ) -> Report:
         if new_run:  # Forget the last run, and take on the caller's surroundings as they are now.
             folder, sys.path[:], environment = new_run
@@ -71,13 +75,17 @@ class WorkerProcess:
             os.environ.update(environment)
             self._evaluator.forget()
         # Only a lone sample is ever blamed for a crash, so other units are spared these messages.
-        untimed_work.listener = self._announce if len(unit.slots) == 1 else None
+        lone = isinstance(unit, Unit) and len(unit.slots) == 1
+        untimed_work.listener = self._announce if lone else None
         with untimed_work("loading"):
             check_versions(versions)
         for pickled in pickles:
-            with untimed_work(LOADING_SCENARIO if pickled.token == unit.scenario else "loading"):
+            is_scenario = isinstance(unit, Unit) and pickled.token == unit.scenario
+            with untimed_work(LOADING_SCENARIO if is_scenario else "loading"):
                 self._load(pickled)
-        return self._evaluator.evaluate(unit)
+        return (
+            self._evaluator.call(unit) if isinstance(unit, Call) else self._evaluator.evaluate(unit)
+        )
 
     def _load(self, pickled: PickledComponent) -> None:
         if pickled.third_party:
