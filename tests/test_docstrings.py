@@ -25,10 +25,7 @@ ROOT = Path(__file__).parent.parent
 API = runpy.run_path(str(ROOT / "docs" / "site" / "public_api.py"))
 sections, described, public_members = API["sections"], API["described"], API["public_members"]
 PUBLIC = API["public_objects"]()
-WAITING = {
-    *("screen", "ranked"),
-}
-CHECKED = [path for path, each in PUBLIC.items() if each.__name__ not in WAITING]
+CHECKED = list(PUBLIC)
 
 
 def methods(owner):

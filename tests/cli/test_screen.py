@@ -49,3 +49,19 @@ def test_the_data_are_never_overwritten(analyse, data):
     before = data[0].read_bytes()
     assert "overwrite" in analyse("screen", data[0], "-o", data[0]).err
     assert data[0].read_bytes() == before
+
+
+def test_a_wide_screen_says_what_it_kept_and_only_it_is_stored_unasked(
+    analyse, data, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("DEPBENCH_STORE", str(store := tmp_path / "store"))
+    command = "screen", data[0], "-d", "pearson"
+    assert "kept" not in analyse(*command).err
+    monkeypatch.setattr("depbench.cli.commands.screen.MOST_KEPT", 5)
+    monkeypatch.setattr("depbench.cli.commands.screen.WIDE_KEPT", 2)
+    analyse(*command, "--no-store")
+    assert not store.exists()
+    outcome = analyse(*command, "--keep", 1, "--plot", tmp_path / "map.png")
+    assert "The strongest 1 of the 3 pairs were kept, with every discovery" in outcome.err
+    assert "store" in outcome.err
+    assert list(store.rglob("*.npz"))

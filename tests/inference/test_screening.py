@@ -249,7 +249,7 @@ def test_a_users_function_stays_on_one_thread(frame):
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        (np.zeros((3, 5000)), {}, "12,497,500 pairs"),
+        (np.zeros((3, 100_001)), {}, "5,000,050,000 pairs, and the limit"),
         (np.eye(5), {}, "share 10 rows"),
         (np.arange(20), {}, "two columns"),
         (np.zeros((20, 2, 2)), {}, "as a table"),

@@ -1,6 +1,7 @@
 """``depbench screen``."""
 
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,11 +13,13 @@ from depbench.cli.analysis import COLUMNS, File, GivenColumns, Plot, Seed, reads
 from depbench.cli.sampling import GroupsOption, RowOptions, SamplingOption, TimeOption
 from depbench.core.errors import InputError
 from depbench.core.task import LEVEL
-from depbench.inference.defaults import MIN_ROWS
+from depbench.inference.defaults import MIN_ROWS, MOST_KEPT, WIDE_KEPT
 from depbench.outputs import check_outputs, write_output
 from depbench.tables import ReadOptions, write_table
 from depbench.tables.writing import table_suffix
+from depbench.workflows.options import DEFAULT_STORE
 from depbench.workflows.printing import JsonFlag, print_json, print_table
+from depbench.workflows.scheduler import connected, resumable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +56,25 @@ def command(
     top: Annotated[int, typer.Option(min=0, help="How many pairs the table shows.")] = 20,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Save all pairs: .csv, .tsv, .xlsx."),
+        typer.Option("--output", "-o", metavar="FILE", help="Save the pairs: .csv, .tsv, .xlsx."),
+    ] = None,
+    keep: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=MOST_KEPT,
+            help=f"The most pairs to list; by default all, or {WIDE_KEPT:,} of over {MOST_KEPT:,}.",
+        ),
+    ] = None,
+    store: Annotated[
+        Path | None,
+        typer.Option(help=f"Where to resume from; {DEFAULT_STORE} for over {MOST_KEPT:,} pairs."),
+    ] = None,
+    no_store: Annotated[
+        bool, typer.Option("--no-store", help="Neither read nor keep finished blocks.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Threads.")] = None,
     seed: Seed = 0,
@@ -76,9 +97,12 @@ def command(
     tables, sides = _read(file, second, columns, against, reading, rows)
     if output and output.expanduser().resolve() in [each.path.resolve() for each in tables]:
         raise InputError(f"-o {output} would overwrite the data. Choose another name.")
+    widths = [each.shape[1] for each in sides]
+    count = math.prod(widths) if sides[1:] else math.comb(widths[0], 2)
+    if count > MOST_KEPT:
+        keep, store = keep or WIDE_KEPT, store or Path(os.getenv("DEPBENCH_STORE") or DEFAULT_STORE)
     if output:
-        widths = [each.shape[1] for each in sides]
-        table_suffix(output, rows=math.prod(widths) if sides[1:] else math.comb(widths[0], 2))
+        table_suffix(output, rows=min(count, keep or count))
         check_outputs(output)
     settings = rows.arguments(tables, *sides)
     analysis.print_table_notes(tables)
@@ -88,7 +112,13 @@ def command(
     elif against:
         frame, settings["against"] = pd.concat(sides, axis=1), list(sides[1])
     settings |= {"fdr": fdr, "n_resamples": resamples, "min_rows": min_rows}
-    screened = db.screen(frame, detector, jobs=jobs, rng=seed, **settings)
+    if store := None if no_store else store:
+        analysis.print_notes([f"Finished blocks of pairs are kept in {store}."])
+    settings |= {"keep": keep, "jobs": jobs, "store": store, "rng": seed}
+    with connected(scheduler) as client, resumable(store):
+        screened = db.screen(frame, detector, executor=client, **settings)
+    if kept := screened.attrs["kept"]:
+        analysis.print_notes([kept])
     if left_out := screened.attrs["left_out"]:
         reason = f"{screened.attrs['detector']} takes no categories"
         analysis.print_notes([f"Left out, since {reason}: {listed(left_out)}."])
@@ -157,7 +187,7 @@ def _print_ranking(pairs: "pd.DataFrame", facts: dict[str, Any], top: int) -> No
         header, title = [*header, "plain sign", "plain q"], f"{title}, given {given}"
     print_table(header, rows, title)
     if pairs.qvalue.notna().any():
-        found = (pairs.qvalue <= facts["fdr"]).sum()
+        found = facts["discoveries"]
         print(f"Pairs found dependent at a false discovery rate of {facts['fdr']:g}: {found:,}.")
         analysis.print_assumed(facts["assumed"])
     if facts["undecided"]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from depbench.core.validation import Array
+from depbench.numerics.row_sets import rows_in_both
 
 _FEWEST_ROWS = 3
 _SPIKE = 4  # How many times commoner than any other value.
@@ -31,13 +32,10 @@ def shared_values(columns: Array, a: Array, b: Array) -> Array:
     shared = np.where(odd[a] == odd[b], odd[a], np.nan)
     if len(pairs := np.flatnonzero(~np.isnan(shared))):
         a, b = a[pairs], b[pairs]
-        marks, present = (
-            each.astype(np.float32) for each in (columns == odd[:, None], ~np.isnan(columns))
-        )
-        used, at = np.unique(b, return_inverse=True)
-        both = (marks @ marks[used].T)[a, at]
-        first, second = (marks @ present[used].T)[a, at], (present @ marks[used].T)[a, at]
-        n = np.maximum((present @ present[used].T)[a, at], 1)
+        marks, present = columns == odd[:, None], ~np.isnan(columns)
+        both = rows_in_both(marks, marks, a, b)
+        first, second = rows_in_both(marks, present, a, b), rows_in_both(present, marks, a, b)
+        n = np.maximum(rows_in_both(present, present, a, b), 1)
         # Cohen's kappa: how much of the possible agreement beyond chance there is.
         chance, most = first * second / n, (first + second) / 2
         needed = np.where(apart[a] | apart[b], _TOGETHER_IF_APART, _TOGETHER)

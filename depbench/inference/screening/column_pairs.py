@@ -1,8 +1,6 @@
 """The statistics of pairs of a table's columns, each on the rows that both have."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -12,43 +10,38 @@ from depbench.core.categories import labelled
 from depbench.core.detector import Detector
 from depbench.core.errors import InputError
 from depbench.core.pairs import Pairs
-from depbench.core.sample import Kind, Sample
+from depbench.core.sample import Sample
 from depbench.core.validation import Array, read_only
-from depbench.inference.screening.columns import Columns
+from depbench.inference.screening.blocks import PairList
+from depbench.inference.screening.full_columns import FullColumns
 from depbench.inference.screening.threads import Workers
 from depbench.resampling import detector_calls
-from depbench.resampling.bare_pvalues import is_undeclared, returns_pvalues
 from depbench.resampling.detector_calls import generator
 from depbench.resampling.null_law import NullLaw, is_untied
 from depbench.resampling.pvalue import is_constant
 from depbench.resampling.shuffle import free_shuffles
 from depbench.resampling.ties import near_zero, rounding_noise, tie_threshold
 
-_SHARED_CELLS = 2**22  # Prepared columns can be many times their own size.
-_CHUNK_ROWS = 2**16
-_SYMMETRY_PROBES = 256
+_CHUNK_ROWS = 2**18
+_BULK_ROWS = 2**23  # Statistics alone come faster in larger chunks.
 
 
 class ColumnPairs:
     """Pair i is column ``a[i]`` as x against column ``b[i]`` as y, on ``n[i]`` rows."""
 
     def __init__(
-        self, detector: Detector, columns: Columns, a: Array, b: Array, n: Array, seed: int
+        self, detector: Detector, full: FullColumns, listed: PairList, seed: int, both_ways: bool
     ) -> None:
+        (a, b, n), columns = listed, full.columns
         self.detector, self.columns, self.seed = detector, columns, seed
         self.a, self.b, self.n = a, b, n
         self.ids = (columns.places[a] << 32) + columns.places[b]
         """A number for each pair that is the same in any list of the table's pairs."""
         self.forward, self.backward = np.zeros((2, len(a)))
         self._returned = np.full((2, 2, len(a)), np.nan)  # Evidence and p-value, by direction.
-        self.both_ways = self.decides = False
-        self.constant, self.untied = np.zeros((2, len(a)), dtype=bool)
-        self._present, self._kinds = ~np.isnan(columns.values), np.array(columns.kinds)
-        if is_undeclared(detector):
-            varying = filterfalse(is_constant, map(self.sample, np.argsort(-n)))
-            if (sample := next(varying, None)) and returns_pvalues(detector, sample):
-                self.detector = replace(detector, returns="pvalue")
-        self._prepare_full_columns()
+        self.both_ways, self.decides = both_ways, False
+        self.constant, self.untied = np.zeros(len(a), bool), full.untied[a] & full.untied[b]
+        self._full, self._shared, self._present = full, full.held[a] & full.held[b], columns.present
 
     @property
     def observed(self) -> Array:
@@ -64,17 +57,22 @@ class ColumnPairs:
         ways = 1 + self.both_ways
         return np.clip(ways * self._returned[1, :ways].min(axis=0), SMALLEST_PVALUE, 1)
 
-    def score(self, workers: Workers, mirror: bool) -> None:
-        """Fill in the statistics; with ``mirror``, those of (b, a) too if they are different."""
-        everything = np.arange(len(self.a))
-        if mirror:
-            self.both_ways = True
-            probes = everything[:: -(-len(everything) // _SYMMETRY_PROBES)]
-            self._score_all(workers, probes)
-            forward, backward = self.forward[probes], self.backward[probes]
-            self.both_ways = not np.allclose(forward, backward, 1e-6, 1e-9 * _typical(forward))
-            everything = np.delete(everything, probes)
-        self._score_all(workers, everything)
+    def score(self, workers: Workers) -> None:
+        """Fill in the statistics; with ``both_ways``, those of (b, a) too."""
+        shared, is_number = np.flatnonzero(self._shared), np.array(self.columns.kinds) == "number"
+        sorts = 2 * is_number[self.a[shared]] + is_number[self.b[shared]]
+        for alike in (shared[sorts == each] for each in np.flatnonzero(np.bincount(sorts))):
+            step = min(_BULK_ROWS // self._present.shape[1], len(alike) // 8)
+            workers.run("Statistics", self._score_shared, alike, step)
+        self.each(workers, "Statistics", self._score_alone, np.flatnonzero(~self._shared))
+
+    def recall(self, observed: Array, untied: Array) -> None:
+        """In place of `score`, take over what it found earlier."""
+        self.forward[:], self.backward[:], self.untied[:] = observed, observed, untied
+
+    def are_symmetric(self) -> bool:
+        """Whether the pairs, once scored both ways, have the same statistics within rounding."""
+        return np.allclose(self.forward, self.backward, 1e-6, 1e-9 * _typical(self.forward))
 
     def thresholds(self, workers: Workers, chosen: Array) -> Array:
         """For each pair, the least permuted statistic that counts against rejection."""
@@ -105,7 +103,7 @@ class ColumnPairs:
         if self._shared[i]:
             x, y = (self.columns.values[each[i], :, None] for each in (self.a, self.b))
             sample, prepared = self.labelled(i, x, y), self._prepared_like(i)
-            left, right = self._slots[self.a[i]], self._slots[self.b[i]]
+            left, right = self._full.slots[self.a[i]], self._full.slots[self.b[i]]
         else:
             sample = self.sample(i)
             prepared, left, right = self._prepare_alone(i, sample)
@@ -134,34 +132,11 @@ class ColumnPairs:
     def _step(self, chosen: Array, cost: int) -> int:
         """How many pairs make a chunk: enough to repay a thread, and few enough to share out."""
         rows = self._present.shape[1]
-        return min(4 * _CHUNK_ROWS // (rows * cost), len(chosen) // 16)
-
-    def _prepare_full_columns(self) -> None:
-        """Columns with no empty cell are prepared once, for all of their pairs."""
-        values = self.columns.values
-        full = self._present.all(axis=1) & (values != values[:, :1]).any(axis=1)
-        full &= np.cumsum(full) * values.shape[1] <= _SHARED_CELLS
-        self._shared = full[self.a] & full[self.b]
-        self._slots, self._prepared = np.zeros(len(full), np.int64), {}
-        if not self._shared.any():
-            return
-        for kind in set(self.columns.kinds):
-            if (chosen := full & (self._kinds == kind)).any():
-                self._slots[chosen] = np.arange(chosen.sum())
-                self._prepared[kind] = self._prepare(read_only(values[chosen, :, None]), kind, 0)
-        if self.detector.ranks_only:
-            full[full] = [is_untied(view) for view in values[full, :, None]]
-            self.untied = full[self.a] & full[self.b]
-
-    def _prepare(self, views: Array, kind: Kind, key: int) -> Any:
-        """Columns of one kind, among which `Pairs` then choose."""
-        rng = generator(self.detector, self.seed, key, 1)
-        rngs = [rng] * len(views) if rng else []
-        return detector_calls.guarded(self.detector, self.detector.prepared, views, rngs, (kind,))
+        return min(_CHUNK_ROWS // (rows * cost), len(chosen) // 16)
 
     def _prepared_like(self, i: int) -> Sample:
         """The full columns of the kinds that pair i has."""
-        x, y = (self._prepared[self.columns.kinds[each[i]]] for each in (self.a, self.b))
+        x, y = (self._full.of_kind(self.columns.kinds[each[i]]) for each in (self.a, self.b))
         return self.labelled(i, x, y)
 
     def _prepare_alone(self, i: int, sample: Sample) -> tuple[Sample, int, int]:
@@ -170,19 +145,11 @@ class ColumnPairs:
         if first != second:
             rng = generator(self.detector, self.seed, self.ids[i] + 1, 1)
             return detector_calls.prepared(self.detector, sample, rng), 0, 0
-        both = self._prepare(read_only(np.stack([sample.x, sample.y])), first, self.ids[i] + 1)
+        both = self._full.prepare(np.stack([sample.x, sample.y]), np.array([self.a[i], self.b[i]]))
         return sample.replace(x=both, y=both), 0, 1
 
-    def _score_all(self, workers: Workers, chosen: Array) -> None:
-        shared = chosen[self._shared[chosen]]
-        is_number = self._kinds == "number"
-        sorts = 2 * is_number[self.a[shared]] + is_number[self.b[shared]]
-        for alike in (shared[sorts == each] for each in np.unique(sorts)):
-            workers.run("Statistics", self._score_shared, alike, self._step(alike, 1))
-        self.each(workers, "Statistics", self._score_alone, chosen[~self._shared[chosen]])
-
     def _score_shared(self, chunk: Array) -> None:
-        left, right = self._slots[self.a[chunk]], self._slots[self.b[chunk]]
+        left, right = self._full.slots[self.a[chunk]], self._full.slots[self.b[chunk]]
         self._score(self._prepared_like(chunk[0]), Pairs.of(left, right, self.n[chunk[0]]), chunk)
 
     def _score_alone(self, i: int) -> None:

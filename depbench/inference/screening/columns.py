@@ -41,6 +41,10 @@ class Columns:
     def kinds(self) -> list[Kind]:
         return list(map(kind_of, self.levels))
 
+    @cached_property
+    def present(self) -> Array:
+        return ~np.isnan(self.values)
+
     def only(self, chosen: Array) -> "Columns":
         """The columns at these positions."""
         names, levels = ([each[k] for k in chosen.tolist()] for each in (self.names, self.levels))

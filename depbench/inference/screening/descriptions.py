@@ -14,7 +14,7 @@ from depbench.inference.screening.threads import Workers
 TURNED = [f"{each} (a against b)" for each in LABELS]
 """The forms that describe column a as it changes with b, and not the other way round."""
 _FORMS = np.array([LABELS, TURNED], dtype=object)
-_CHUNK = 4096
+_CHUNK, _CHUNK_CELLS = 4096, 2**20
 
 
 def described(
@@ -58,8 +58,8 @@ def described(
     records["form"][shared] = records["mirror"][shared] = SHARED
     sign = np.where(records["form"] == SHARED, 0.0, records["sign"])
     forms = (
-        _FORMS[(records[turned] & ~np.isin(records[form], (0, SHARED))).astype(int), records[form]]
-        for form, turned in (("form", "turned"), ("mirror", "mirror_turned"))
+        _FORMS[(records[away] & ~np.isin(records[form], (0, SHARED))).astype(int), records[form]]
+        for form, away in (("form", "turned"), ("mirror", "mirror_turned"))
     )
     return {
         "sign": (sign, sign),
@@ -68,8 +68,21 @@ def described(
     } | ({"plain_sign": (_raw_trends(pairs, unordered),) * 2} if adjusted else {})
 
 
+def turned(forms: Array) -> Array:
+    """The same forms, said of the pairs with a and b exchanged."""
+    opposite = dict(zip(LABELS[1:SHARED], TURNED[1:SHARED], strict=True))
+    opposite |= {v: k for k, v in opposite.items()}
+    return np.array([opposite.get(each, each) for each in forms], dtype=object)
+
+
 def _raw_trends(pairs: ColumnPairs, unordered: Array) -> Array:
     """The sign of each pair's rank correlation, or 0 where chance explains it."""
-    trends = pd.DataFrame(pairs.columns.values.T).rank().corr().to_numpy()[pairs.a, pairs.b]
+    ranks = pd.DataFrame(pairs.columns.values.T).rank().to_numpy().T
+    trends, step = np.empty(len(pairs.n)), _CHUNK_CELLS // ranks.shape[1] + 1
+    for chunk in (slice(start, start + step) for start in range(0, len(trends), step)):
+        both = np.stack([ranks[pairs.a[chunk]], ranks[pairs.b[chunk]]])
+        both[:, np.isnan(both).any(axis=0)] = np.nan
+        x, y = np.nan_to_num(both - np.nanmean(both, axis=2, keepdims=True))
+        trends[chunk] = np.vecdot(x, y) / np.sqrt(np.vecdot(x, x) * np.vecdot(y, y)).clip(1e-9)
     clear = (np.abs(trends) * np.sqrt(pairs.n) > 2) & ~unordered[pairs.a] & ~unordered[pairs.b]
     return np.where(clear, np.sign(trends), 0.0)

@@ -79,9 +79,6 @@ class GivenPairs(ColumnPairs):
             )
         self.forward[i], self._returned[1, 0, i] = outcome.statistic, outcome.pvalue
 
-    def _prepare_full_columns(self) -> None:
-        pass
-
 
 class GivenNulls(PairNulls):
     """Every pair has a null of its own."""
@@ -124,13 +121,6 @@ class GivenNulls(PairNulls):
         """A column that z determines spoils its own pairs only."""
         if len(self.undecided) == len(self.pairs.n):
             raise self.pairs.named(self.undecided[0], 0)
-
-    def assumed(self) -> str:
-        if not self.undecided:
-            return super().assumed()
-        first = min(self.undecided)
-        reason = str(self.pairs.named(self.undecided[first], first)).rstrip(".")
-        return f"{super().assumed()}. Some pairs have no test. {reason}"
 
     def _tested(self, i: int) -> dependent_rows.Tested:
         columns, detector = (int(self.pairs.a[i]), int(self.pairs.b[i])), self.pairs.detector

@@ -1,6 +1,5 @@
 """The null of each pair of a screen, with the work on each column done once."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
@@ -19,7 +18,7 @@ from depbench.resampling.series.detection import both_remember
 from depbench.resampling.series.innovations import FEWEST_ROWS
 from depbench.resampling.series.scheme import series, series_null
 from depbench.resampling.series.variable import Variable
-from depbench.resampling.shuffle import INDEPENDENT_ROWS, independent
+from depbench.resampling.shuffle import independent
 
 _MOST_UNDECIDED = 0.1
 _FEW_PAIRS = 500  # So many are looked at in full sooner than the quick look is compiled.
@@ -38,7 +37,7 @@ class PairNulls:
         """That of what was tested, for the pairs where this was residuals and not the values."""
         self.assumptions: dict[int, str] = {}
         """What was assumed of the rows, for the pairs that were looked at."""
-        self._present = ~np.isnan(pairs.columns.values)
+        self._present = pairs.columns.present
         self._whole = cache(lambda column: self._variable(column, self._present[column]))
 
     def doubtful(self) -> Array:
@@ -83,16 +82,6 @@ class PairNulls:
         undecided = [i for i in fullest if i in self.undecided]
         if len(undecided) > _MOST_UNDECIDED * len(fullest):
             raise self.pairs.named(self.undecided[undecided[0]], undecided[0])
-
-    def assumed(self) -> str:
-        """One line: the commonest assumptions, with the number of pairs under each."""
-        counts = Counter(self.assumptions[i] for i in sorted(self.assumptions))
-        cleared = np.count_nonzero(~self.pairs.constant) - counts.total() - len(self.undecided)
-        counts += Counter({INDEPENDENT_ROWS: max(int(cleared), 0)})
-        if len(counts) < 2:
-            return next(iter(counts), INDEPENDENT_ROWS)
-        lines = [f"for {k:,} pair{'s' * (k > 1)}, {line}" for line, k in counts.most_common(3)]
-        return "; ".join(lines + ["and so on"] * (len(counts) > 3))
 
     def _null(self, i: int) -> tuple[Sample, Null]:
         columns = int(self.pairs.a[i]), int(self.pairs.b[i])

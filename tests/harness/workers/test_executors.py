@@ -8,6 +8,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -190,3 +192,19 @@ def test_a_different_worker_that_joins_later_is_refused_and_nothing_is_lost(mach
         results = study.run(store=tmp_path / "store", executor=cluster)
     assert results["fading"]["statistic"].sum() == results.unfinished()["done"][0] == 200
     assert (study.run(store=tmp_path / "store")["fading"]["statistic"] == 1).all()
+
+
+def test_a_screen_on_dask_is_the_same_from_python_and_the_command(client, tmp_path):
+    def mine(x, y):
+        return abs(x[:, 0] @ y[:, 0])
+
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 80)).round(6)).add_prefix("v")
+    frame["v79"] += 3 * frame.v0.round()
+    for options in {"detector": mine, "n_resamples": 0}, {}:
+        expected = db.screen(frame, keep=50, rng=0, **options)
+        assert db.screen(frame, keep=50, rng=0, executor=client, **options).identical(expected)
+    frame.to_csv(data := tmp_path / "data.csv", index=False)
+    options = ["--keep", "50", "--scheduler", client.scheduler.address, "-o", tmp_path / "out.csv"]
+    with pytest.raises(SystemExit, match="0"):
+        main(["screen", *map(str, [data, *options])])
+    assert pd.read_csv(options[-1]).qvalue.tolist() == pytest.approx(expected.qvalue.values)

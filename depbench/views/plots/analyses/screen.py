@@ -25,7 +25,7 @@ def heat_map(screened: xr.Dataset) -> Chart:
 
     Related columns are side by side, and unscored pairs are grey. Beyond 500 columns, a cell shows
     the strongest of a block of pairs. A screen against one column is drawn as bars, for its
-    strongest pairs.
+    strongest pairs. Of a list of pairs, it shows the 45 columns that come first.
 
     Parameters
     ----------
@@ -75,7 +75,9 @@ def screen_figure(cells: Cells, width: float | None = None) -> Chart:
     axes.set_yticks(*rows, **text)
     if not cells.pairs.symmetric:
         axes.set(xlabel="as y", ylabel="as x")
-    if max(cells.block) > 1:
+    if cells.pairs.attrs.get("kept"):
+        note = "; shown are the columns of the strongest, with grey for pairs that were not kept"
+    elif max(cells.block) > 1:
         note = "; a cell shows the strongest of {} × {}".format(*cells.block)
     elif step > 1:
         note = f"; 1 in {step} of the {count} columns is named"

@@ -7,6 +7,7 @@ import scipy
 import xarray as xr
 
 from depbench.core.validation import Array
+from depbench.inference.screening.listing import as_matrix
 
 _MOST_BARS = 45
 
@@ -37,7 +38,12 @@ def cells_of(screened: xr.Dataset, most: int) -> Cells:
     """Related columns side by side, or the strongest pairs of a single target.
 
     A side with more than ``most`` columns is cut into blocks, each shown by its strongest pair.
+    Of a wide screen's list, only the columns of the strongest pairs are shown.
     """
+    if "pair" in screened.dims:
+        cells = cells_of(as_matrix(screened, _MOST_BARS), most)
+        found = None if cells.found is None else screened.discoveries
+        return cells._replace(scored=screened.pairs, found=found)
     screened = screened.expand_dims([side for side in "ab" if side not in screened.dims])
     screened = screened.transpose("a", "b")
     a, b = screened.indexes["a"], screened.indexes["b"]
