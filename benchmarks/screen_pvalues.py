@@ -15,8 +15,10 @@ from screen_tables import in_pairs, table
 from simulation import Simulation
 
 import depbench as db
+from depbench.inference.screening.blocks import PairList
 from depbench.inference.screening.column_pairs import ColumnPairs
 from depbench.inference.screening.columns import read_columns
+from depbench.inference.screening.full_columns import FullColumns
 from depbench.registry.resolve import detector_for
 from depbench.resampling.ties import tie_threshold
 from depbench.tasks.independence.task import INDEPENDENCE
@@ -64,8 +66,9 @@ def tails(run: Simulation) -> None:
     for kind, detector, rows in CASES[: run.trials(len(CASES))]:
         pair = table(kind, rng, *in_pairs(2, np.empty(0)), rows).dropna().reset_index(drop=True)
         chosen, seed = detector_for(INDEPENDENCE, detector), int(rng.integers(2**31))
-        listed = np.array([[0], [1], [len(pair)]])
-        law = ColumnPairs(chosen, read_columns(pair, chosen), *listed, seed).null_law(0)
+        full = FullColumns(chosen, read_columns(pair, chosen), seed)
+        listed = PairList(*np.array([[0], [1], [len(pair)]]))
+        law = ColumnPairs(chosen, full, listed, seed, both_ways=False).null_law(0)
         null = np.concatenate([*law.pieces(0, BRUTE_FORCE)])
         rejected = []
         for number in np.argsort(-null)[ranks].tolist():

@@ -25,7 +25,6 @@ ROOT = Path(__file__).parent.parent
 API = runpy.run_path(str(ROOT / "docs" / "site" / "public_api.py"))
 sections, described, public_members = API["sections"], API["described"], API["public_members"]
 PUBLIC = API["public_objects"]()
-CHECKED = list(PUBLIC)
 
 
 def methods(owner):
@@ -64,7 +63,7 @@ def omissions(documented):
         yield "Returns, with a description"
 
 
-@pytest.mark.parametrize("path", CHECKED)
+@pytest.mark.parametrize("path", PUBLIC)
 def test_the_docstring_is_complete(path):
     documented = PUBLIC[path]
     needs = [*omissions(documented), *["an example"] * (not example_code(documented))]
@@ -81,7 +80,7 @@ def test_the_docstring_is_complete(path):
 def test_every_class_that_is_returned_is_public_too():
     sources = (each.read_text("utf-8") for each in (ROOT / "depbench").rglob("*.py"))
     ours = {name for source in sources for name in re.findall(r"^class (\w+)", source, re.M)}
-    functions = (k for path in CHECKED for k in (PUBLIC[path], *methods(PUBLIC[path]).values()))
+    functions = (k for path in PUBLIC for k in (PUBLIC[path], *methods(PUBLIC[path]).values()))
     returned = " ".join(str(getattr(k, "__annotations__", {}).get("return")) for k in functions)
     assert {*re.findall(r"\w+", returned)} & ours <= {each.__name__ for each in PUBLIC.values()}
 
@@ -108,4 +107,4 @@ if __name__ == "__main__":
     by_name = {each.__name__: path for path, each in PUBLIC.items()}
     profile = TemporaryDirectory(ignore_cleanup_errors=True)  # IPython writes there until the exit.
     os.environ["IPYTHONDIR"] = profile.name
-    sys.exit(any([*map(failed_examples, [by_name[k] for k in sys.argv[1:]] or CHECKED)]))
+    sys.exit(any([*map(failed_examples, [by_name[k] for k in sys.argv[1:]] or PUBLIC)]))
