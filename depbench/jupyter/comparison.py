@@ -20,6 +20,7 @@ from depbench.views.drawing.chart import SIZE, Chart, tall_enough
 from depbench.views.drawing.style import MOST_COLOURED
 from depbench.views.plots.catalogue import VIEWS, options_of
 from depbench.views.plots.choices import held_axes, scenario_label, scenarios_for
+from depbench.views.plots.samples import fitting_size
 from depbench.views.plots.selection import Selection
 from depbench.views.standings import ranked_by
 
@@ -243,7 +244,8 @@ class ComparisonPanel(Panel):
             hypothesis = self._form.pick("hypothesis", "Sample", hypotheses)
             trial = self._form.slide("trial", "Trial", sorted(trials))
         # A scatter plot fits beside the chart; a task's own picture seldom does.
-        size, room = ((6.5, 3.0), "640px") if task_of(dataset).picture else ((3.3, 3.3), "290px")
+        own = fitting_size(self._fit(SIZE), wide=True), "640px"
+        size, room = own if task_of(dataset).picture else ((3.3, 3.3), "290px")
         self._side.layout.flex = f"1 1 {room}"
         options = {"at": point, "trial": trial, "hypothesis": hypothesis, "size": self._fit(size)}
         self._sample.draw(lambda: Content(self._results.plot("sample", scenario, **options)))

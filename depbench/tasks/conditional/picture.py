@@ -6,6 +6,7 @@ import numpy as np
 
 from depbench.core.sample import Sample
 from depbench.numerics.regression import Regression
+from depbench.support.panel_pair import is_upright, panel_pair
 from depbench.support.tail_scale import compress_tails
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def before_and_after(figure: "Figure", sample: Sample) -> None:
     z, name = sample.z[kept, 0], "z1" if sample.z.shape[1] > 1 else "z"
     thirds = np.searchsorted(np.quantile(z, [1 / 3, 2 / 3]), z)
     size = min(1.1 * figure.get_figheight(), 3)
-    panels = figure.subplots(1, 2, gridspec_kw={"wspace": 0.36})
+    panels = panel_pair(figure, 0.36)
     for axes, points, suffix in zip(panels, (pair, left_over), ("", ", given z"), strict=True):
         for third in np.unique(thirds):
             ends = dict.fromkeys(f"{end(z[thirds == third]):.3g}" for end in (np.min, np.max))
@@ -31,6 +32,7 @@ def before_and_after(figure: "Figure", sample: Sample) -> None:
         for which, values in zip("xy", points.T, strict=True):
             axes.set(**{f"{which}label": which + suffix + compress_tails(axes, which, values, 2)})
     # Below the heading, which takes the whole margin.
-    figure.subplots_adjust(top=figure.subplotpars.top - 0.2 / figure.get_figheight())
+    lines = 3 if is_upright(figure) else 1
+    figure.subplots_adjust(top=figure.subplotpars.top - 0.2 * lines / figure.get_figheight())
     spacing = {"handletextpad": 0, "borderaxespad": 0, "borderpad": 0}
-    panels[0].legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=3, **spacing)
+    panels[0].legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=3 // lines, **spacing)

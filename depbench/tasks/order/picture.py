@@ -7,6 +7,7 @@ import numpy as np
 from depbench.core.sample import Sample
 from depbench.core.validation import Array
 from depbench.numerics.cca import shuffled_correlations
+from depbench.support.panel_pair import panel_pair
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -15,7 +16,7 @@ _MOST_COMPONENTS = 40
 
 
 def spectra(figure: "Figure", sample: Sample) -> None:
-    left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.28})
+    left, right = panel_pair(figure, 0.28)
     truth, bases = sample.truth, []
     assert truth
     for name, look in ("x", "C2o-"), ("y", "C3s-"):

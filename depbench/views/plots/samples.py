@@ -12,6 +12,7 @@ from depbench.core.seeds import draw_trial
 from depbench.core.task import Task
 from depbench.core.validation import Array
 from depbench.registry.resolve import Entry, resolve_scenario
+from depbench.support.panel_pair import is_upright
 from depbench.support.tail_scale import compress_tails
 from depbench.views.drawing.chart import SIZE, Chart, Place, Size
 from depbench.views.drawing.scales import round_ticks
@@ -21,6 +22,7 @@ from depbench.views.plots.selection import Selection, default_point, describe_po
 
 _MOST_COLUMNS = 3
 _LOW = 3.0  # Inches. A lower chart has room for one column fewer.
+_STACKED = 5.4  # Inches. A narrower picture stacks its panels, to this height.
 _MOST_GROUPS = 6
 _MOST_TICKS = 13
 _MOST_POINTS = 5000
@@ -69,8 +71,7 @@ def picture(
     """
     sides = [_columns(view, name) for name, view in drawn.variables.items()]
     series = not task.picture and _is_series(drawn)
-    width, height = (6.5, 3.0) if task.picture or series else (4.4, 3.7)
-    chart = Chart(size or (min(width, within[0]), min(height, within[1])))
+    chart = Chart(size or fitting_size(within, wide=bool(task.picture) or series))
     chart.table = pd.DataFrame({name: column for each in sides for name, column in each.items()})
     widths = [view.shape[1] for view in drawn.variables.values()]
     shape = f"{drawn.n:,} rows" + f", {' + '.join(map(str, widths))} columns" * (max(widths) > 1)
@@ -91,6 +92,14 @@ def picture(
     return chart
 
 
+def fitting_size(within: Size, *, wide: bool) -> Size:
+    """The size of a picture. A ``wide`` one, of several panels, grows tall if it lacks the room."""
+    if wide and within[0] < _STACKED:
+        return within[0], _STACKED
+    width, height = (6.5, 3.0) if wide else (4.4, 3.7)
+    return min(width, within[0]), min(height, within[1])
+
+
 def _is_series(drawn: Sample) -> bool:
     """Whether x and y are single numbers in rows that have times, or whose truth says series."""
     views = drawn.variables
@@ -102,7 +111,10 @@ def _is_series(drawn: Sample) -> bool:
 def _draw_series(chart: Chart, drawn: Sample) -> None:
     """x and y along their rows, beside one against the other."""
     chart.set_margins()
-    panels = chart.subplot_mosaic("xp;yp", width_ratios=(3, 2), gridspec_kw={"wspace": 0.36})
+    if is_upright(chart):
+        panels = chart.subplot_mosaic("x;y;.;p", height_ratios=(3, 3, 1, 6))
+    else:
+        panels = chart.subplot_mosaic("xp;yp", width_ratios=(3, 2), gridspec_kw={"wspace": 0.36})
     time = np.arange(drawn.n) + 1 if drawn.time is None else drawn.time
     kept = _kept(drawn.n)
     for name in "xy":
