@@ -71,13 +71,16 @@ def detector_among(functions: Sequence[ast.FunctionDef], asked: Collection[str])
 
 
 def tasks_taking(function: Callable[..., Any]) -> list[str]:
-    """The tasks whose inputs are the function's arguments, or else those of the default task."""
+    """The tasks whose inputs have the names of the function's arguments, or else their number.
+
+    The default task comes first, and stands in if none fits.
+    """
     arguments = inspect.signature(function).parameters.values()
     needed = [k for k in arguments if k.default is k.empty and k.name not in ("rng", "truth")]
     names = tuple(k.name for k in needed if k.kind in (k.POSITIONAL_ONLY, k.POSITIONAL_OR_KEYWORD))
     tasks = sorted(registry.tasks.entries().values(), key=lambda each: each.name != DEFAULT_TASK)
-    inputs = names if any(each.inputs == names for each in tasks) else tasks[0].inputs
-    return [each.name for each in tasks if each.inputs == inputs]
+    named = [each.name for each in tasks if each.inputs == names]
+    return named or [k.name for k in tasks if len(k.inputs) == len(names)] or [DEFAULT_TASK]
 
 
 def register(
@@ -94,10 +97,8 @@ def register(
     with suppress(InputError):  # For now, since the study's file may name it.
         detector(function, name=name, task=fitting[0])
     studied = scenario_tasks(study)
-    named_inputs = DEFAULT_TASK not in fitting
-    chosen = [k for k in fitting if k in studied] or (
-        fitting if named_inputs else studied or fitting
-    )
+    usual = studied if studied and DEFAULT_TASK in fitting else fitting
+    chosen = [each for each in fitting if each in studied] or usual
     detector(function, name=name, task=chosen[0])
     if chosen != fitting[:1] and (others := [each for each in fitting if each != chosen[0]]):
         print(

@@ -16,6 +16,7 @@ C = TypeVar("C", bound=Component)
 Options = Mapping[Any, str] | Iterable[Any]
 """Values, or a mapping from each value to its label."""
 OnChange = Callable[[dict[str, Any]], None]
+_NONE = object()  # Stands for None in a control, which would take that for nothing being chosen.
 
 
 class Form:
@@ -86,8 +87,8 @@ class Form:
         candidates = (self.choices.get(key, default), default, *labels)
         value = next((each for each in candidates if each in labels), None)
         if len(labels) > 1:
-            pairs = [(plain(label, 60), each) for each, label in labels.items()]
-            self._show(kind, key, title, options=pairs, value=value)
+            pairs = [(plain(label, 60), _NONE if k is None else k) for k, label in labels.items()]
+            self._show(kind, key, title, options=pairs, value=_NONE if value is None else value)
         return value
 
     def _show(self, kind: type, key: str, title: str, **traits: Any) -> Any:
@@ -123,7 +124,7 @@ class _Field:
 
     def _changed(self, change: Any) -> None:
         self._traits["value"] = change.new
-        self._on_change({self._key: change.new})
+        self._on_change({self._key: None if change.new is _NONE else change.new})
 
 
 def components_of(catalogue: Catalogue[C], task: str) -> dict[str, C]:

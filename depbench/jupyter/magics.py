@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
+import pandas as pd
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 from typer import Option, Typer
 
@@ -124,7 +125,8 @@ class DepbenchMagics(Magics):
             listed = options.detectors or []
             named = {parse(each)[0] for each in listed}
             if not names:
-                names = [detector_among(functions, named)]
+                drawing = {parse(each)[0] for each in options.scenarios or ()}
+                names = [detector_among([k for k in functions if k.name not in drawing], named)]
                 study = with_variables(options, self._variables)
                 register(self._variables[names[0]], names[0], options.task, study)
             elif options.task and not any(
@@ -149,6 +151,13 @@ class DepbenchMagics(Magics):
                     results.save(words[place])
                 elif name == "check":
                     words[place] = findable(word, registry.detectors, self._variables)
+                elif (
+                    isinstance(self._variables.get(word), pd.DataFrame) and not Path(word).exists()
+                ):
+                    raise InputError(
+                        f"{word} is a variable, and {name} reads a file. Save it, or give it to "
+                        "a function such as db.explore or db.independence_test."
+                    )
             _check_status(name, invoke(self._commands, [name, *words], "%depbench"))
 
     def _run(self, options: LiveRunOptions, own: Collection[str] = ()) -> LivePanel | None:

@@ -52,6 +52,10 @@ def _suite(source: str, **settings: Any) -> Study:
     """A suite, a study's file, or a notebook's study under the name that it was lent."""
     if source in registry.suites.lent:
         return Study(**registry.suites.lent[source].keywords() | settings)
+    name = source.partition("[")[0]
+    scenarios = registry.scenarios.entries() | registry.scenarios.lent
+    if name in scenarios and name not in registry.suites.entries() and not os.path.isfile(source):
+        raise InputError(f"{name} is a scenario, and not a suite. Put -s before it.")
     return Study.load(source, **settings)
 
 

@@ -32,7 +32,8 @@ def notebook(chromium, lab, server):
 @pytest.fixture(autouse=True)
 def own_definitions(monkeypatch):
     registry.load_plugins()
-    monkeypatch.setattr(registry.detectors, "defined", {})
+    for catalogue in (registry.detectors, registry.scenarios, registry.tasks):
+        monkeypatch.setattr(catalogue, "defined", {})
 
 
 @pytest.fixture(scope="session")

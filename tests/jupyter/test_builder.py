@@ -2,6 +2,7 @@ import html
 import re
 import shutil
 from contextlib import ExitStack, closing
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -330,3 +331,53 @@ def test_the_preview_is_drawn_again_only_when_its_scenario_changes(panel, contro
     assert panel._canvas.content is before
     control(panel, "model").value = 2
     assert panel._canvas.content is not before
+
+
+def test_a_list_shows_its_usual_choice_and_can_return_to_it(opened, control):
+    panel = opened()
+    assert control(panel, "Detector to set up").label == "none"
+    for label, score in (("Area under the ROC curve", "auc"), ("Size-adjusted power", None)):
+        control(panel, "Score").label = label
+        assert (control(panel, "Score").label, panel.study.score) == (label, score)
+
+
+@pytest.mark.parametrize(
+    ("detector", "scenario"),
+    [("partial", "conditional.curved"), ("mdl", "two_channel"), ("pearson", "series.shocks")],
+)
+def test_the_preview_fits_a_narrow_window_without_overlaps(detector, scenario):
+    with closing(db.builder(db.Study(detector, scenario), 1, None)) as panel:
+        panel._resize(360)
+        chart = panel._canvas.content.chart
+    chart.draw_without_rendering()
+    boxes = [each.get_tightbbox() for each in chart.axes]
+    assert chart.get_figwidth() <= 3.6
+    assert all(each.x0 >= 0 and each.x1 <= chart.bbox.x1 for each in boxes)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_every_task_offers_all_that_serves_it(shell, opened, control, location_plugin):
+    shell.run_cell(location_plugin).raise_error()
+    panel = opened()
+    assert "location" in panel._form.offered["task"]
+    for name, task in registry.tasks.entries().items():
+        panel._change({"task": name, f"{name} scenarios family": "every family"})
+        offered = panel._form.offered
+        for kind in ("detectors", "scenarios"):
+            serving = {k for k, v in getattr(registry, kind).entries().items() if v.serves(name)}
+            assert {*offered[f"{name} {kind}"]} == serving
+        assert offered[f"{name} score"][1:] == [each.name for each in task.scores[1:]]
+        assert [*map(essence, copies(panel))] == [essence(panel.study)] * 3
+
+
+def test_a_third_partys_task_runs_and_is_scored_its_own_way(
+    shell, opened, control, location_plugin
+):
+    shell.run_cell(location_plugin).raise_error()
+    panel = opened()
+    panel._change({"task": "location", "trials": 50})
+    control(panel, "Detectors").value = ["median"]
+    live = panel.run()
+    samples = [panel.wait().sample("spread", trial) for trial in range(50)]
+    errors = [abs(np.median(each.variables["values"]) - each.truth.centre) for each in samples]
+    assert live.figure.table["score"].item() == pytest.approx(np.mean(errors))

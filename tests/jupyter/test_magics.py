@@ -51,6 +51,8 @@ def test_a_cell_may_hold_helpers_a_grid_or_an_order_detector(magic):
         ("", "def mine(a, b): ...\ndef show(v): ...", "independence", "and not show"),
         ("", "def old(x, y): ...\ndef mine(x, y): ...", "independence", "and not old"),
         ("", "def mine(x, y): ...", "independence", "--task order"),
+        ("", "def mine(a, b, c): ...", "conditional", ""),
+        ("-s own --dry-run", "def mine(x, y): ...\ndef own(rng, *, n=9): ...", "independence", ""),
         ("", "def mine(x, y, z, rng, k=1): ...", "conditional", "-s conditional.curved"),
         ("quick --dry-run", "def mine(x, y): ...", "independence", "--task order"),
         ("rp-paper --dry-run", "def mine(x, y): ...", "order", "detector of the order task"),
@@ -69,6 +71,20 @@ def test_a_cell_finds_its_detector_and_its_task(magic, capsys, monkeypatch, line
     magic(line, cell)
     assert {k: v.task.name for k, v in registry.detectors.defined.items()} == {"mine": task}
     assert hint in capsys.readouterr().out
+
+
+def test_a_cell_serves_a_third_partys_task(magic, shell, capsys, location_plugin):
+    shell.run_cell(location_plugin).raise_error()
+    panel = magic("-d mean -s spread --trials 9 -j 1 --wait", "def same(v): return v.mean()")
+    assert "--task" not in capsys.readouterr().out  # No other task has one input.
+    assert panel.figure.table["score"].nunique() == 1
+    assert {*panel.figure.table["detector"]} == {"same", "mean"}
+
+
+def test_a_command_that_reads_files_says_so_of_a_data_frame(magic, shell):
+    shell.run_cell("import pandas\nsurvey = pandas.DataFrame()")
+    with pytest.raises(UsageError, match="survey is a variable, and screen reads a file"):
+        magic("screen survey")
 
 
 def test_a_detector_of_another_task_is_told_how_to_change_it(magic):
@@ -129,6 +145,7 @@ def test_a_bare_cell_registers_what_it_decorates(magic, capsys):
         ("run quick --trails 3", None, "--trials"),
         ("run -s fading[n=3", None, "bracket is not closed"),
         (f"run {STUDY} --score exact", None, "Unknown score"),
+        ("run fading[n=9] -d xi", None, "fading is a scenario, and not a suite. Put -s"),
         ("rnu", None, "No such command"),
         ("show", None, "Nothing has been run"),
         ("show missing.nc", None, "no file"),

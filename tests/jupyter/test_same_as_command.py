@@ -3,6 +3,8 @@
 import json
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 from IPython.core.error import UsageError
 
@@ -76,3 +78,25 @@ def test_a_magic_has_every_option_of_its_command(magic, capsys, name):
     options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out))
     magic(f"{name} --help")
     assert set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) == options | {"--wait"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "test t.csv -x a -y b --given c -d partial",
+        "test t.csv -x a -y b --groups subject -d pearson --resamples 19",
+        "test t.csv -x a -y b --sampling series -d pearson --resamples 19",
+        "test t.csv -x a -y kind -d kruskal --resamples 19",
+        "information t.csv -x a -y b -d gaussian",
+        "run -d pearson -s rows.grouped[n=40] --sampling groups --permutations 19 "
+        "--score pvalue_power --trials 5 -j 1",
+    ],
+)
+def test_both_print_the_same_numbers(magic, capsys, line):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3)), columns=[*"abc"])
+    table.assign(subject=table.index // 4, kind=[*"uvw"] * 40).to_csv("t.csv", index=False)
+    magic(f"{line} --json")
+    printed = json.loads(capsys.readouterr().out)
+    assert status(f"{line} --json") == 0
+    assert printed
+    assert printed == json.loads(capsys.readouterr().out)

@@ -83,3 +83,32 @@ def test_a_saved_table_is_cut_short_and_invites_no_click():
     saved = markup.at_rest(table + markup.advice("Click one.") + markup.note("Kept.") + table)
     assert [saved.count(each) for each in ("row\n39", "row\n40", "…", "Kept.")] == [2, 0, 2, 1]
     assert "click" not in saved.lower()
+
+
+@pytest.mark.slow
+def test_the_builder_and_the_magics_are_saved_with_their_results(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.delenv("DEPBENCH_STORE", raising=False)
+    study = "-d pearson -s fading[n=20] --trials 20 -j 1"
+    cells = [
+        "%load_ext depbench\nimport depbench as db\n"
+        "builder = db.builder(db.Study('pearson', 'fading[n=20]', 20), jobs=1)\nbuilder",
+        "builder.run()\nresults = builder.wait()",
+        f"%%depbench {study} --wait\ndef mine(x, y): return abs(x.T @ y).item()",
+        f"%depbench run {study}",
+        "%depbench leaderboard results",
+        "%depbench show results",
+        "%depbench show fading",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    pictures = [
+        [each.data for each in cell.outputs if "image/png" in each.get("data", ())]
+        for cell in notebook.cells
+    ]
+    assert [*map(len, pictures)] == [1, 0, 1, 1, 1, 1, 1]
+    built, own = (pictures[each][0]["text/html"] for each in (0, 2))
+    assert built.count("<img") == 2  # The preview and the scores.
+    assert "study = db.Study(" in built
+    assert "Computed 40 samples for pearson" in built
+    assert "Computed 40 samples for mine" in own

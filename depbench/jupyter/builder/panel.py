@@ -31,6 +31,7 @@ from depbench.views.plots.samples import preview
 from depbench.views.plots.selection import default_point
 
 _QUIET = 0.5  # Seconds without a change before an estimate starts its workers.
+_PREVIEW_SIZE = (5.9, 2.9)  # Inches. It keeps Run on the first screen of a laptop.
 _OLD = "These results are old: the study has changed since they were computed. Run it again."
 
 
@@ -223,13 +224,13 @@ class BuilderPanel(Panel):
         def content() -> Content:
             return Content(preview(shown, seed=seed, within=size), markup.note(shown.summary))
 
-        size = (5.9, 2.9)
-        self._canvas.draw(content, (shown.function, shown.selector, seed))
+        size = self._fit(_PREVIEW_SIZE)
+        self._canvas.draw(content, (shown.function, shown.selector, seed, size))
 
     def _mark_age(self) -> None:
         old = self._live is not None and self._ran != (self._draft and self._draft.identity)
         (self._output.add_class if old else self._output.remove_class)("depbench-old")
-        self._age.draw(partial(Content, html=markup.note(_OLD) * old))
+        self._age.draw(partial(Content, html=markup.warning(_OLD) * old))
 
     def _source(self, language: str) -> Content:
         if self._draft is None:
