@@ -145,9 +145,7 @@ class ExploredTable:
         options |= self._options | {"given": z, "nan_policy": "omit"}
 
         def test(**rows: Any) -> Answer:
-            return independence_test(
-                *(table.iloc[:, k] for k in (0, 1)), detector, **options | rows
-            )
+            return independence_test(table.iloc[:, 0], table.iloc[:, 1], detector, **options | rows)
 
         sampling = question.arguments()["sampling"]
         if z is not None or options["max_lag"] or sampling != "auto":

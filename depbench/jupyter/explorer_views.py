@@ -36,7 +36,7 @@ def clickable_map(screening: Screening, room: float) -> Content:
         facts = filter(None, [_form(pair), _strength(pair), f"{pair.n:,} rows"])
         q = _qvalue(pair, "q ≤ ", "q = ")
         tip = f"{pair.a}\n{pair.b}\nstatistic {pair.statistic:.3g}, {q}\n{', '.join(facts)}"
-        x, width = (np.mean(across), np.ptp(across)) if cells.is_bars else (column, 1)
+        x, width = (sum(across) / 2, np.ptp(across)) if cells.is_bars else (column, 1)
         chart.targets.append(Target(chart.axes[0], x, row, tip, _click(pair), None, (width, 1)))
     return Content(chart)
 
