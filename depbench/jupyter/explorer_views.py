@@ -12,8 +12,8 @@ from depbench.inference.conditional.result import ConditionalResult
 from depbench.jupyter import markup
 from depbench.jupyter.explorer_table import Answer, Screening
 from depbench.jupyter.widgets import Content
-from depbench.views.drawing.chart import Target
-from depbench.views.drawing.style import plain
+from depbench.views.drawing.chart import Chart, Target
+from depbench.views.drawing.style import plain, styled
 from depbench.views.plots.analyses.conditional import conditional_figure
 from depbench.views.plots.analyses.independence import independence_figure
 from depbench.views.plots.analyses.screen import screen_figure
@@ -86,9 +86,18 @@ def pair_figure(result: Answer, table: pd.DataFrame, room: float) -> Content:
         if isinstance(result, ConditionalResult)
         else independence_figure(result, room)
     )
+    _lay_out_once(chart)
     chart.table = table.dropna()
     chart.description = f"{table.columns[1]} against {table.columns[0]}"
     return Content(chart)
+
+
+@styled()
+def _lay_out_once(chart: Chart) -> None:
+    """A layout engine would run again, with a trial drawing, for each format that is saved."""
+    if engine := chart.get_layout_engine():
+        engine.execute(chart)
+        chart.set_layout_engine(None)
 
 
 def _click(pair: Any) -> dict[str, str]:

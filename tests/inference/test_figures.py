@@ -22,14 +22,14 @@ def test_a_test_is_drawn_as_its_data_beside_its_null_distribution(base):
     data, _, null, _ = drawn(result.plot())
     assert np.array_equal(data.collections[0].get_offsets(), np.column_stack(base))
     assert data.get_xlabel() == AWKWARD
-    assert sum(bar.get_height() for bar in null.patches) == 999
+    assert null.patches[0].get_data().values.sum() == 999
     assert null.lines[0].get_xdata()[0] == result.statistic
 
 
 @pytest.mark.parametrize("value", [0.0, 1e200])
 def test_a_null_distribution_without_spread_is_drawn(base, value):
     result = db.independence_test(*base, lambda x, y: value, n_resamples=9)
-    assert sum(bar.get_height() for bar in drawn(result.plot())[1].patches) == 9
+    assert drawn(result.plot())[1].patches[0].get_data().values.sum() == 9
 
 
 def test_a_form_is_named_and_located_only_where_dependence_is_shown():

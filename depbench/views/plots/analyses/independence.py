@@ -84,7 +84,8 @@ def null_distribution(axes: Axes, null: Array, observed: float, how: str = "perm
     low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
     # Values that all tie still need bins of some width.
     margin = max((high - low) / 50, 1e-3 * max(abs(low), abs(high))) or 0.5
-    axes.hist(null, np.linspace(low - margin, high + margin, 61).tolist(), color=GREY)
+    bins = np.linspace(low - margin, high + margin, 61)
+    axes.stairs(*np.histogram(null, bins), fill=True, color=GREY)  # Quicker to draw than 60 bars.
     axes.axvline(observed, color=FINDING, label="observed")
     axes.set(xlabel="statistic", ylabel=how)
     axes.set_title(f"{len(null):,} {how}")

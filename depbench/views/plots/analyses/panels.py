@@ -29,9 +29,10 @@ def headed_panels(
     ]
     figure = Chart((width, height + 0.2 * len(lines)), layout="constrained")
     figure.suptitle("\n".join(lines))
-    return figure, list(
-        figure.subplots(*(count, 1) if is_narrow else (1, count), squeeze=False).flat
-    )
+    panels = list(figure.subplots(*(count, 1) if is_narrow else (1, count), squeeze=False).flat)
+    for axes in panels:
+        axes.locator_params(nbins=5)  # Ticks take most of the time of a redraw.
+    return figure, panels
 
 
 def short(names: Any) -> list[str]:
