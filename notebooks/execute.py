@@ -37,8 +37,9 @@ def execute(notebook: nbformat.NotebookNode) -> None:
 
 
 def _is_kept(output: nbformat.NotebookNode) -> bool:
-    """Widgets need a kernel, and progress bars may also write to standard error."""
-    return output.get("name") != "stderr" and _WIDGET not in output.get("data", {})
+    """Widgets need a kernel, and a progress bar leaves a blank or writes to standard error."""
+    data = output.get("data", {})
+    return output.get("name") != "stderr" and _WIDGET not in data and data.get("text/plain") != ""
 
 
 def _smaller(picture: str) -> str:
