@@ -52,11 +52,12 @@ def ranking(screening: Screening, chosen: set[str]) -> Content:
         + [_form(k).removesuffix(" between groups"), f"{k.n:,}"]
         for k in shown
     ]
-    caption = f"The {len(shown)} strongest of " * (len(pairs) > len(shown))
+    total = screened.pairs + screened.unscored
+    caption = f"The {len(shown)} strongest of " * (total > len(shown)) + f"{total:,} pairs"
     html = markup.table(
         ["x · y", "Strength", "q", *["q, nothing given"] * given, "Form", "Rows"],
         rows,
-        caption=caption + f"{screened.pairs + screened.unscored:,} pairs",
+        caption=caption,
         clicks=[*map(_click, shown)],
         selected=next((at for at, k in enumerate(shown) if {k.a, k.b} == chosen), None),
     )

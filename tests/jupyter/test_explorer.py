@@ -2,6 +2,7 @@ import io
 import threading
 from concurrent.futures import CancelledError
 from dataclasses import replace
+from functools import partial
 from inspect import signature
 
 import numpy as np
@@ -72,6 +73,16 @@ def test_the_cells_of_a_wide_map_answer_and_a_lone_pair_is_among_them(columns, s
     assert pair_on_show(panel) == [*map(str, places[-1])]
 
 
+def test_a_screen_too_wide_to_keep_every_pair_is_explored_too(monkeypatch, html_of):
+    monkeypatch.setattr("depbench.jupyter.explorer_table.screen", partial(db.screen, keep=5))
+    table = np.random.default_rng(0).normal(size=(40, 12))
+    table[:, 9] += 3 * table[:, 2]
+    panel = db.explore(table, "pearson", detectors=[], n_resamples=19, rng=0)
+    assert pair_on_show(panel) == ["2", "9"]
+    assert len(panel._map.content.chart.targets) == 10
+    assert "The 5 strongest of 66 pairs" in html_of(panel)
+
+
 def test_the_tests_of_a_pair_lead_with_the_detector_of_the_screen(frame, control):
     panel = db.explore(frame, "mic", detectors=["spearman", "pearson"], rng=0)
     panel.stop()
@@ -102,7 +113,9 @@ def test_the_pair_on_show_is_always_one_of_the_screen(frame, control):
 
 def test_every_option_of_a_screen_and_of_a_test_is_an_argument():
     wanted = {*signature(db.screen).parameters, *signature(db.independence_test).parameters}
-    assert wanted - {*signature(db.explore).parameters} == {"x", "y", "nan_policy", "progress"}
+    missing = wanted - {*signature(db.explore).parameters}
+    for_batch_jobs = {"keep", "store", "executor", "progress"}
+    assert missing == {"x", "y", "nan_policy"} | for_batch_jobs
 
 
 def test_tables_and_arrays_may_stand_for_names(frame, control):
