@@ -128,6 +128,7 @@ def test_files_are_found_from_here_whatever_their_names(opened, control, tmp_pat
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
 def test_a_detector_may_come_from_r(opened):
+    pytest.importorskip("rpy2")
     Path("mine.R").write_text("total <- function(x, y, k = 1) k * sum(x)", "utf-8")
     study = db.Study("mine.R:total[k=2]", "fading[n=20]")
     assert [outputs(each) for each in copies(opened(study))] == [outputs(study)] * 3
