@@ -2,12 +2,16 @@
 
 JupyterLab prefers a widget to any picture in the same output, even once the kernel is gone. So the
 picture has an output of its own, after the widget's, and its style shows just one of the two.
+
+A page that was reloaded no longer updates its old outputs. So the widget and the picture both bear
+the picture's edition as a class, and the style says so when the two differ.
 """
 
 import base64
 import io
 import time
 import uuid
+from collections.abc import Callable
 from html import escape
 from pathlib import Path
 from typing import Any, ClassVar
@@ -23,8 +27,8 @@ from depbench.jupyter.widgets import Content, on_screen
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _STYLE = (Path(__file__).with_name("static") / "saved.css").read_text("utf-8")
 _WHY = (
-    "A picture: the panel is not running. Run its cell for the controls, which need ipywidgets "
-    "and anywidget in the Jupyter server's environment too."
+    "A picture: the panel is not running. Run its cell for the controls, which need the same "
+    "ipywidgets and anywidget in the Jupyter server's environment as in the kernel's."
 )
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 """The data and the metadata of an output."""
@@ -36,9 +40,9 @@ class SavedPicture:
     _displayed: ClassVar[set["SavedPicture"]] = set()
 
     def __init__(self, widget: Any) -> None:
-        self._widget, self._id = widget, f"depbench-{uuid.uuid4().hex[:8]}"
+        self._widget, self._id = widget, _new_class()
         widget.add_class(self._id)
-        self._output = DisplayHandle()
+        self._output, self._edition, self._sent = DisplayHandle(), "", ""
         self._parts: list[Content] = []
         self._bundle: Bundle = {}, {}
         self._pictures: dict[Any, bytes] = {}
@@ -58,7 +62,7 @@ class SavedPicture:
             if with_widget:
                 view = {"version_major": 2, "version_minor": 0, "model_id": self._widget.model_id}
                 display({_WIDGET: view, "text/plain": ""}, raw=True)
-        self._output.display(self._bundle[0], metadata=self._bundle[1], raw=True)
+        self._send(self._output.display)
 
     def update(self, *, cell_ends: bool = False) -> None:
         """Replace the picture in all its outputs, if the panel has changed.
@@ -67,13 +71,21 @@ class SavedPicture:
         """
         if self in self._displayed and (self._redraw() or (cell_ends and self._unconfirmed)):
             self._unconfirmed = not cell_ends
-            self._output.update(self._bundle[0], metadata=self._bundle[1], raw=True)
+            self._send(self._output.update)
 
     def close(self) -> None:
         """Keep the picture as the panel is now."""
         self.update()
         self._displayed.discard(self)
         self._closed = True
+
+    def _send(self, publish: Callable[..., None]) -> None:
+        """The widget bears both editions while the picture is on its way."""
+        self._widget.add_class(self._edition)
+        publish(self._bundle[0], metadata=self._bundle[1], raw=True)
+        if self._sent != self._edition:
+            self._widget.remove_class(self._sent)
+        self._sent = self._edition
 
     def _redraw(self) -> bool:
         """Make the picture anew if the panel has changed, and tell whether it had."""
@@ -88,9 +100,11 @@ class SavedPicture:
             + markup.at_rest(below)
             for chart, below, above, _ in parts
         )
+        self._edition = _new_class()
+        style = _STYLE.replace("PANEL", self._id).replace("EDITION", self._edition)
+        classes = f"depbench-saved {self._id}-saved {self._edition} tex2jax_ignore mathjax_ignore"
         html = (
-            f"<style>{_STYLE.replace('PANEL', self._id)}</style>"
-            f'<div class="depbench-saved {self._id}-saved tex2jax_ignore mathjax_ignore">'
+            f'<style>{style}</style><div class="{classes}">'
             f"{html}<p><small>{escape(_WHY)}</small></p></div>"
         )
         titles = "; ".join(each.description for each in charts)
@@ -101,6 +115,10 @@ class SavedPicture:
         self._parts, self._pictures, self._bundle = parts, pictures, (data, metadata)
         self._drawn_at = time.monotonic()
         return True
+
+
+def _new_class() -> str:
+    return f"depbench-{uuid.uuid4().hex[:8]}"
 
 
 def _stacked(pictures: list[bytes]) -> bytes:

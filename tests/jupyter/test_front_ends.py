@@ -60,6 +60,23 @@ def test_a_panel_works_in_notebook_7_and_shows_its_figure_without_anywidget(chro
         expect_only_the_picture(page)
 
 
+def test_a_panel_on_a_reloaded_page_says_when_its_picture_falls_behind(chromium, lab, server):
+    with lab.new_notebook(server, chromium) as notebook:
+        cell = notebook.run(PANEL)
+        panel = notebook.shown(cell, ".depbench-panel")
+
+        def remark():
+            return panel.evaluate("panel => getComputedStyle(panel, '::after').content")
+
+        choose_the_second_model(cell)
+        assert remark() == "none"
+        notebook.save()
+        notebook.open().shown(cell, CHART)
+        assert remark() == "none"
+        cell.get_by_role("button", name="ROC").click()
+        notebook.wait_for(lambda: "older picture" in remark())
+
+
 def test_a_panel_works_in_voila(chromium, lab, server):
     with lab.new_page(chromium) as page:
         page.goto(server.address(f"voila/render/{server.write(PANEL)}"))
