@@ -91,7 +91,7 @@ class Method:
         if not len((drawn := whole.sample(sample_size(total), total, rng)).n):
             return method
         pairs = method.nulls(columns, drawn).pairs
-        return replace(method, pool=Pool.drawn(pairs, workers, np.arange(len(drawn.n))))
+        return replace(method, pool=Pool.drawn(pairs, workers))
 
     def _declared(self, columns: Columns, probes: PairList) -> "Method":
         """With a detector that says so, if its bare numbers behave as p-values."""

@@ -41,19 +41,18 @@ class Pool:
     traits: Array
 
     @classmethod
-    def drawn(cls, pairs: ColumnPairs, workers: Workers, among: Array) -> Self:
+    def drawn(cls, pairs: ColumnPairs, workers: Workers) -> Self:
         """Permute each of these pairs, which were chosen without regard to their statistics."""
-        statistics = np.full((len(among), _DRAWS), np.nan)
-        rows = dict(zip(among.tolist(), statistics, strict=True))
+        statistics = np.full((len(pairs.n), _DRAWS), np.nan)
 
         def permute(i: int) -> None:
             if not is_constant(pairs.sample(i)):
-                rows[i][:] = np.concatenate([*pairs.null_law(i).pieces(_START, _START + _DRAWS)])
+                statistics[i] = np.concatenate([*pairs.null_law(i).pieces(_START, _START + _DRAWS)])
 
-        pairs.each(workers, "Pooled permutations", permute, among, cost=_DRAWS)
+        pairs.each(workers, "Pooled permutations", permute, np.arange(len(pairs.n)), cost=_DRAWS)
         traits = traits_of(pairs.columns, range(len(pairs.columns.names)))
         varying = np.flatnonzero(~np.isnan(statistics[:, 0]))
-        listed = Listed(pairs.a[among], pairs.b[among], pairs.n[among], traits)
+        listed = Listed(pairs.a, pairs.b, pairs.n, traits)
         return cls(grown(listed, statistics, varying), traits)
 
     def read(self, a: Array, b: Array, n: Array, thresholds: Array) -> Pooled:

@@ -11,7 +11,7 @@ from depbench.core.errors import NotApplicable
 from depbench.core.validation import Array
 from depbench.inference.screening.like_pairs import Listed, traits_of
 from depbench.inference.screening.pair_nulls import PairNulls
-from depbench.inference.screening.pool import Pool, sample_size
+from depbench.inference.screening.pool import Pool
 from depbench.inference.screening.threads import Workers
 from depbench.resampling.null_law import Law, RankLaw
 from depbench.resampling.pvalue import judge
@@ -123,8 +123,6 @@ class Sequential(Tally):
     def run(self) -> tuple[Array, Array]:
         """The p-values once every verdict is final, and the pairs for which they are bounds."""
         self.first_pvalues()
-        if self.total == len(self.settled):
-            self.nulls.check_decided()
         if np.count_nonzero(self._rough) <= _MOST_REDONE:
             self._bounds[self._rough] = 1
         self._reach_verdicts()
@@ -153,13 +151,8 @@ class Sequential(Tally):
             self.extend(compared, np.array([i]), min(_FIRST_LOOK, self.most))
 
     def _read_pool(self, chosen: Array) -> None:
-        pairs = self.pairs
-        if self.to_the_end or not len(chosen):
-            return
-        if self.pool is None and self.total == len(pairs.n) and (size := sample_size(len(chosen))):
-            among = np.random.default_rng(pairs.seed).choice(chosen, size, replace=False)
-            self.pool = Pool.drawn(pairs, self.workers, among)
-        if self.pool:
+        if self.pool and len(chosen):
+            pairs = self.pairs
             a, b = (pairs.columns.places[each[chosen]] for each in (pairs.a, pairs.b))
             pvalues, bounded, rough = self.pool.read(a, b, pairs.n[chosen], self.thresholds[chosen])
             bounded |= rough & (pvalues <= _ROUGH_PAIRS / self.total)
