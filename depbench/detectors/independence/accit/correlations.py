@@ -46,11 +46,24 @@ def correlate(
                 y_sums[2 * t + r, row] += weight * y_low[column, r]
     return (
         np.dot(sums.T, x_paired),
-        np.dot(x_sums, y_basis),
-        np.dot(y_sums, x_basis),
+        _product(x_sums, y_basis),
+        _product(y_sums, x_basis),
         x_sums,
         y_sums,
     )
+
+
+@kernel
+def _product(sums: Array, basis: Array) -> Array:
+    if len(sums) > 2:  # For fewer rows, BLAS takes longer to pack the basis than to multiply.
+        return np.dot(sums, basis)
+    product = np.zeros((2, basis.shape[1]))
+    for level in range(len(basis)):
+        first, second = sums[0, level], sums[1, level]
+        for k in range(basis.shape[1]):
+            product[0, k] += first * basis[level, k]
+            product[1, k] += second * basis[level, k]
+    return product
 
 
 @kernel
