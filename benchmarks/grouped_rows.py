@@ -57,6 +57,7 @@ class Rate(NamedTuple):
 
 
 shuffled = partial(rejects, scheme=independent)
+coarse_copies = partial(copy_cases.joined, coarse=True)
 none, two = partial(counts, order=0), partial(counts, order=2)
 PARTS = {
     "groups": [
@@ -64,7 +65,8 @@ PARTS = {
         Rate("Power", group_cases.related, rejects, [(200,)], 100, min),
     ],
     "copies": [
-        Rate("False alarms", copy_cases.joined, rejects, ROWS, 200),
+        Rate("False alarms, fine values", copy_cases.joined, rejects, ROWS, 200),
+        Rate("False alarms, coarse ones", coarse_copies, rejects, ROWS, 200),
         Rate("Ties taken for copies", copy_cases.tied, finds_copies, ROWS, 400),
         Rate("Power on ties", copy_cases.related, rejects, ROWS[:1], 100, min),
         Rate("The same, shuffled freely", copy_cases.related, shuffled, ROWS[:1], 100, min),

@@ -38,7 +38,7 @@ def summary(
     title: str, rates: Mapping[str, float], trials: int, worst: Callable[..., str] = max
 ) -> list[str]:
     """Print the rate of each case, and return a row with their mean and the worst of them."""
-    print(title, *(f"  {name:40}{rate:.3f}" for name, rate in rates.items()), sep="\n", flush=True)
+    print(title, *(f"  {name:48} {rate:.3f}" for name, rate in rates.items()), sep="\n", flush=True)
     name = worst(rates, key=rates.get)
     at_worst = f"{rates[name]:.3f} ({name})" if len(rates) > 1 else ""
     return [title, str(len(rates)), f"{trials:,}", f"{np.mean([*rates.values()]):.3f}", at_worst]

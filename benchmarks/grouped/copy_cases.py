@@ -9,8 +9,11 @@ def rounded(rng, n, step):
     return np.round(rng.normal(size=n) / step) * step
 
 
-def joined(rng, n):
-    """Unrelated variables, of whose rows a share are copies."""
+def joined(rng, n, coarse=False):
+    """Unrelated variables, of whose rows a share are copies.
+
+    In the ``coarse`` cases, most rows of a long table have a twin by chance.
+    """
     normal, ratings = partial(rng.normal, size=n), partial(rng.integers, 1, 6, n)
 
     def to(step):
@@ -30,16 +33,23 @@ def joined(rng, n):
 
         return draw
 
+    if coarse:
+        return {
+            "rounded to 0.25, 30% copies": join(0.3, to(0.25)),
+            "ratings, all twice": join(0.5, ratings),
+            "ratings, 25%, adjacent": join(0.25, ratings, adjacent=True),
+            "*ratings and rounded to 0.1, 20% copies": join(0.2, ratings, to(0.1)),
+            "*rounded to 0.2, 15% copies": join(0.15, to(0.2)),
+            "*rounded to 0.5, 25% copies": join(0.25, to(0.5)),
+            "*ratings, 25% copies": join(0.25, ratings),
+        }
     return {
         **{f"unrounded, {k:.0%} copies": join(k, normal) for k in (0.05, 0.25, 0.5, 0.9)},
         **{
             f"rounded to 0.1, {k:.0%} copies": join(k, to(0.1)) for k in (0.05, 0.1, 0.25, 0.5, 0.8)
         },
         "rounded to 0.1, 10%, adjacent": join(0.1, to(0.1), adjacent=True),
-        "rounded to 0.25, 30% copies": join(0.3, to(0.25)),
         "rounded to 0.01, 10% copies": join(0.1, to(0.01)),
-        "ratings, all twice": join(0.5, ratings),
-        "ratings, 25%, adjacent": join(0.25, ratings, adjacent=True),
         "binary and unrounded, 25% copies": join(0.25, lambda: normal() > 0, normal),
         "half zeros, 25% copies": join(0.25, lambda: np.maximum(normal(), 0)),
         "*geometric": join(lambda: rng.geometric(0.4, n), normal),
@@ -51,10 +61,6 @@ def joined(rng, n):
         "*vectors, 10% copies": join(
             0.1, lambda: np.c_[to(0.5)(), to(0.5)()], lambda: np.c_[ratings(), to(0.1)()]
         ),
-        "*ratings and rounded to 0.1, 20% copies": join(0.2, ratings, to(0.1)),
-        "*rounded to 0.2, 15% copies": join(0.15, to(0.2)),
-        "*rounded to 0.5, 25% copies": join(0.25, to(0.5)),
-        "*ratings, 25% copies": join(0.25, ratings),
         "*ratings and rounded to 0.01, 30% copies": join(0.3, ratings, to(0.01)),
         "*rounded to 0.1, a few six times": join(
             lambda: np.where(rng.random(n) < 0.04, 6, 1), to(0.1)
