@@ -64,6 +64,7 @@ def _screen_seconds() -> float:
     table[:, 1:30:2] += table[:, :30:2]
     screen = partial(db.screen, rng=0, jobs=1, progress=False)
     screen(table[:, 28:108])
+    screen(table, n_resamples=0)  # Some kernels serve only wide tables.
     start = time.perf_counter()
     qvalues = screen(table).qvalue.to_numpy()
     seconds = time.perf_counter() - start
