@@ -28,7 +28,8 @@ def test_a_notebook_runs_at_few_trials_and_draws_all_its_pictures(
     monkeypatch.delenv("DEPBENCH_STORE", raising=False)
     notebook = nbformat.read(path, 4)
     saved = pictures(notebook)
-    trials = 19 if ".compare(" in path.read_text("utf-8") else 2  # The fewest for a level of 0.05.
+    needs_scores = re.search(r"\.(compare|by_scenario)\(", path.read_text("utf-8"))
+    trials = 19 if needs_scores else 2  # 19 are the fewest for a level of 0.05.
     for cell in notebook.cells:
         cell.source = re.sub(r"(trials=|--trials )\d+", rf"\g<1>{trials}", cell.source)
     SCRIPT["execute"](notebook)
