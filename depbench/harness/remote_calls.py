@@ -28,15 +28,22 @@ _FIRST_WINDOW, _WIDEST_WINDOW = 16, 128  # Each call carries data, which the cal
 
 
 class RemoteCalls:
-    """``what`` names the work in errors. Workers are checked as they are for a study."""
+    """Workers are checked as they are for a study.
+
+    ``what`` names the work in errors, and ``notify`` is told what holds it up.
+    """
 
     def __init__(
-        self, executor: Executor, components: Sequence[Detector | NullScheme], what: str
+        self,
+        executor: Executor,
+        components: Sequence[Detector | NullScheme],
+        what: str,
+        notify: Callable[[str], None],
     ) -> None:
         if not (hasattr(executor, "submit") or hasattr(executor, "get_executor")):
             raise InputError(f"executor={executor!r} is neither an Executor nor a Dask Client.")
-        self.activity, self._what = "", what
-        self._courier = Courier(executor, Supervision(notify=self._held_up))
+        self._what = what
+        self._courier = Courier(executor, Supervision(notify=notify))
         pickles = [CodeSnapshot(each).pickled for each in components]
         self._setup = Setup(uuid.uuid4().hex, pickles, expected_versions(pickles), math.inf)
         self._courier.check_cluster(self._setup.versions, what)
@@ -78,10 +85,7 @@ class RemoteCalls:
                             if (losses := losses + 1) == LOST_IN_A_ROW:
                                 raise ConnectionError(cause)
                         else:
-                            answered, losses, self.activity = answered + 1, 0, ""
+                            answered, losses = answered + 1, 0
                             yield answer[0], answer[1].result().returned
         finally:
             pool.release(self._setup.run)  # An executor of threads has its workers here.
-
-    def _held_up(self, activity: str) -> None:
-        self.activity = activity

@@ -28,7 +28,9 @@ def one_line_warnings() -> Iterator[None]:
 
 def print_json(value: Any) -> None:
     """Print strict JSON, in which NaN and the infinities are null."""
-    print(json.dumps(_jsonable(value), indent=2, allow_nan=False))
+    # Piece by piece, since a screen's million pairs would take gigabytes as one text.
+    json.dump(_jsonable(value), sys.stdout, indent=2, allow_nan=False)
+    print()
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:

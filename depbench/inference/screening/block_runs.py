@@ -28,6 +28,8 @@ from depbench.support.progress import Progress
 if TYPE_CHECKING:
     from depbench.harness.store.stored_blocks import StoredBlocks
 
+_Answers = Generator[tuple[int, Arrays] | None, None, None]
+"""Blocks by their numbers as they finish, and None now and then while waiting."""
 _SPOT_COLUMNS = 16  # On each side of the pairs by which a user's detector is recognised.
 _MOST_AT_ONCE = 16  # Blocks in this process, of which each takes about 100 MB.
 
@@ -73,19 +75,22 @@ class BlockRun:
             return (time.monotonic() - started) * (work - done) / done if done else None
 
         shown = self.workers.progress and (len(self._blocks) > 1 or bool(self.executor))
-        compute = self._on_executor if self.executor else self._on_threads
-        with (
-            Progress(f"{total:,} pairs", total, show=shown) as bar,
-            closing(compute(waiting)) as new,
-        ):
-            bar.done = total - work
+        bar = Progress(title := f"{total:,} pairs", total, show=shown)
+        bar.done = total - work
+
+        def held_up(reason: str) -> None:
+            bar.description = f"{title}, {reason}"
+
+        new = self._on_executor(waiting, held_up) if self.executor else self._on_threads(waiting)
+        with bar, closing(new):
             for answer in new:
                 if answer:
                     self._save(*answer)
                     self.strongest.add(answer[1])
+                    bar.description = title
                 bar.advance(self._blocks[answer[0]].size if answer else 0, forecast=seconds_left)
 
-    def _on_threads(self, waiting: list[int]) -> Generator[tuple[int, Arrays] | None, None, None]:
+    def _on_threads(self, waiting: list[int]) -> _Answers:
         """A few blocks take turns with all the threads, and many get one each."""
         pool = self.workers
         if len(self._blocks) > 1:
@@ -102,12 +107,12 @@ class BlockRun:
 
         yield from (pool.map if many else map)(compute, waiting)
 
-    def _on_executor(self, waiting: list[int]) -> Generator[tuple[int, Arrays] | None, None, None]:
+    def _on_executor(self, waiting: list[int], notify: Callable[[str], None]) -> _Answers:
         from depbench.harness.remote_calls import RemoteCalls
 
         assert self.executor
         method = self.method
-        calls = RemoteCalls(self.executor, [method.detector, method.scheme], "the screen")
+        calls = RemoteCalls(self.executor, [method.detector, method.scheme], "the screen", notify)
         rest = {k: v for k, v in vars(method).items() if k not in ("detector", "scheme", "full")}
         call = partial(calls.call, _in_worker, rest)
         known = calls.known(call(_statistics, self._spots), self._spot_statistics)
