@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from depbench.core import seeds
+from depbench.core.component import Component
 from depbench.core.detector import Detector
 from depbench.core.records import FACT_COUNT, Status, pending
 from depbench.core.scenario import Scenario
@@ -25,7 +26,7 @@ from depbench.harness.workers.units import Report, Unit
 class CodeSnapshot:
     """A detector or a scenario, as the store knows it and as the workers get it."""
 
-    def __init__(self, component: Detector | Scenario) -> None:
+    def __init__(self, component: Component) -> None:
         self.component = replace(component, tasks=tuple(k.for_workers() for k in component.tasks))
         functions = {k: v for k, v in component.settings.items() if callable(v)}
         self.fingerprint = Fingerprint(replace(self.component, settings=functions))

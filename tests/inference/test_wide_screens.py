@@ -1,6 +1,8 @@
 """Screens in blocks. A small ``keep`` makes a table of a hundred columns a wide one."""
 
+import gc
 import os
+import weakref
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +13,7 @@ from scipy import stats
 
 import depbench as db
 from depbench.inference.screening import block_runs
+from depbench.inference.screening.method import Method
 
 PLANTED = [(f"gene{k}", f"gene{99 - k}") for k in range(6)]
 
@@ -112,6 +115,24 @@ def test_given_z_a_wide_screen_is_the_top_of_the_full_one(genes):
     assert len(kept) == 4
     pd.testing.assert_frame_equal(kept.iloc[:, :4], full.iloc[:4, :4])
     assert (kept.plain_qvalue <= 0.05).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"sampling": "series"}, {"given": "gene1"}], ids=str)
+def test_a_finished_block_is_freed_without_the_garbage_collector(genes, options, monkeypatch):
+    def watched(*arguments, nulls=Method.nulls):
+        made.append(weakref.ref((found := nulls(*arguments)).pairs))
+        return found
+
+    made, frame = [], genes.iloc[:, :4].assign(short=genes.gene4[:11], twin=genes.gene1)
+    monkeypatch.setattr(Method, "nulls", watched)
+    db.screen(frame, n_resamples=19, **options)  # Compiling leaves cycles of its own.
+    made.clear()
+    gc.disable()
+    try:
+        db.screen(frame, n_resamples=19, **options)
+        assert {each() for each in made} == {None}
+    finally:
+        gc.enable()
 
 
 def test_an_interrupted_screen_resumes(genes, wide, tmp_path, computed, monkeypatch):

@@ -26,7 +26,7 @@ from depbench.core.capacity import memory
 from depbench.harness.workers import keeper
 from depbench.harness.workers.evaluation import SLICE
 from depbench.harness.workers.messages import SCENARIO_STAGES, SELF_KILL, Setup, Stage, Started
-from depbench.harness.workers.units import Report, Unit
+from depbench.harness.workers.units import Call, Report, Unit
 
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")
@@ -94,8 +94,8 @@ class Worker:
     def alive(self) -> bool:
         return self._keeper.poll() is None
 
-    def ask(self, setup: Setup, unit: Unit, supervision: Supervision) -> Report:
-        """Have the first samples of a unit scored."""
+    def ask(self, setup: Setup, unit: Unit | Call, supervision: Supervision) -> Report:
+        """Have the first samples of a unit scored, or a call made."""
         new_run = None
         if setup.run != self._run:
             self._run, self._sent_tokens = setup.run, set()

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _Answers = Generator[tuple[int, Arrays] | None, None, None]
 """Blocks by their numbers as they finish, and None now and then while waiting."""
 _SPOT_COLUMNS = 16  # On each side of the pairs by which a user's detector is recognised.
-_MOST_AT_ONCE = 16  # Blocks in this process, of which each takes about 100 MB.
+_MOST_AT_ONCE = 12  # Blocks in this process, of which each takes about 100 MB.
 
 
 @dataclass
@@ -137,7 +137,7 @@ class BlockRun:
         return _statistics(self.method, self.workers, self._spots)
 
     def _load(self, number: int) -> Arrays | None:
-        return self._stored and self._stored.load(number)
+        return self._stored.load(number) if self._stored else None
 
     def _save(self, number: int, found: Arrays) -> None:
         if self._stored:

@@ -46,6 +46,6 @@ class FullColumns:
     def prepare(self, views: Array, positions: Array) -> Any:
         """Any rows of columns of one kind. A column's random choices are the same in each block."""
         detector, places = self._detector, self.columns.places[positions].tolist()
-        rngs = [generator(detector, self._seed, k, 1) for k in places] if detector.random else []
+        rngs = [rng for k in places if (rng := generator(detector, self._seed, k, 1))]
         kinds = (self.columns.kinds[positions[0]],)
         return guarded(detector, detector.prepared, read_only(views), rngs, kinds)

@@ -1,13 +1,14 @@
 """The pairs of a screen given z. The work on z, and on each column, is done once."""
 
-from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from depbench.core.categories import encoded, kind_of
+from depbench.core.detector import Detector
 from depbench.core.errors import InputError, NotApplicable, unknown
 from depbench.core.null_scheme import NullScheme, Resamples
 from depbench.core.sample import Sample
@@ -16,7 +17,7 @@ from depbench.inference.conditional import dependent_rows, judging
 from depbench.inference.description.findings import given_names
 from depbench.inference.sampling import Layout
 from depbench.inference.screening.column_pairs import ColumnPairs
-from depbench.inference.screening.columns import as_frame
+from depbench.inference.screening.columns import Columns, as_frame
 from depbench.inference.screening.pair_nulls import PairNulls
 from depbench.inference.screening.targets import is_table
 from depbench.inference.screening.threads import Workers
@@ -92,8 +93,10 @@ class GivenNulls(PairNulls):
         self._z = dependent_rows.with_groups(self._own_z, layout.groups)
         self._rows = dependent_rows.Rows(scheme, layout.time is not None, layout.groups is not None)
         self._tied = np.array([has_ties(k[~np.isnan(k), None]) for k in pairs.columns.values])
-        self._given = lru_cache(_KEPT_ROW_SETS)(self._given_at)
-        self._side = lru_cache(_KEPT_CELLS // len(layout.rows) + 2)(self._side_at)
+        self._refusal = partial(_refusal, pairs.detector)
+        given = lru_cache(_KEPT_ROW_SETS)(partial(_given_at, self._z))
+        kept = _KEPT_CELLS // len(layout.rows) + 2
+        self._side = lru_cache(kept)(partial(_side_at, pairs.columns, given))
 
     def doubtful(self) -> Array:
         return np.arange(len(self.pairs.n))
@@ -104,7 +107,8 @@ class GivenNulls(PairNulls):
             x, y, assumed = self._tested(i)
             found = judging.comparison(pairs.detector, x, y, rng)
         except NotApplicable as error:
-            self.undecided[i], pairs.forward[i] = error, np.nan
+            self._give_up(i, error)
+            pairs.forward[i] = np.nan
             return None
         self.assumptions[i], self.correlation[i] = assumed, _strongest(x, y)
         if isinstance(found, Outcome):
@@ -147,23 +151,26 @@ class GivenNulls(PairNulls):
                 rows[np.delete(np.flatnonzero(rows), kept)] = False
         return np.packbits(rows).tobytes(), copies
 
-    def _refusal(self, side: Side) -> str:
-        try:
-            judging.admit(self.pairs.detector, side, side)
-        except NotApplicable as error:
-            return str(error)
-        return ""
 
-    def _chosen(self, rows: bytes) -> Array:
-        return np.unpackbits(np.frombuffer(rows, np.uint8), count=len(self._z.view)).astype(bool)
+def _refusal(detector: Detector, side: Side) -> str:
+    try:
+        judging.admit(detector, side, side)
+    except NotApplicable as error:
+        return str(error)
+    return ""
 
-    def _given_at(self, rows: bytes) -> Given:
-        return Given(read_only(self._z.view[self._chosen(rows)]), self._z.kinds)
 
-    def _side_at(self, column: int, rows: bytes) -> Side:
-        columns = self.pairs.columns
-        view = read_only(columns.values[column, self._chosen(rows), None])
-        return Side(view, (columns.kinds[column],), self._given(rows))
+def _chosen(rows: bytes, count: int) -> Array:
+    return np.unpackbits(np.frombuffer(rows, np.uint8), count=count).astype(bool)
+
+
+def _given_at(z: Given, rows: bytes) -> Given:
+    return Given(read_only(z.view[_chosen(rows, len(z.view))]), z.kinds)
+
+
+def _side_at(columns: Columns, given: Callable[[bytes], Given], column: int, rows: bytes) -> Side:
+    view = read_only(columns.values[column, _chosen(rows, columns.values.shape[1]), None])
+    return Side(view, (columns.kinds[column],), given(rows))
 
 
 def _strongest(x: Side, y: Side) -> float:

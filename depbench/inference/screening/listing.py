@@ -17,9 +17,9 @@ BothWays = Mapping[str, tuple[Array, Array]]
 
 def matrix(whole: Block, pairs: PairList, values: BothWays) -> xr.Dataset:
     """A Dataset over (a, b), of a screen that kept all its pairs."""
-    cells = (_positions(*each) for each in ((whole.first, pairs.a), (whole.second, pairs.b)))
-    names = ([whole.columns.names[k] for k in each] for each in (whole.first, whole.second))
-    spread = _spread(*names, *cells, values, whole.mirrored)
+    a, b = _positions(whole.first, pairs.a), _positions(whole.second, pairs.b)
+    rows, columns = ([whole.columns.names[k] for k in each] for each in (whole.first, whole.second))
+    spread = _spread(rows, columns, a, b, values, whole.mirrored)
     return spread.assign(n=(("a", "b"), whole.rows()))
 
 

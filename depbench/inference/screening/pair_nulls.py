@@ -1,7 +1,6 @@
 """The null of each pair of a screen, with the work on each column done once."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
@@ -38,7 +37,9 @@ class PairNulls:
         self.assumptions: dict[int, str] = {}
         """What was assumed of the rows, for the pairs that were looked at."""
         self._present = pairs.columns.present
-        self._whole = cache(lambda column: self._variable(column, self._present[column]))
+        # Nothing kept here may refer back to this object: a cycle would hold each finished block's
+        # arrays until Python's next full collection, which can be hundreds of blocks away.
+        self._wholes: dict[int, Variable] = {}
 
     def doubtful(self) -> Array:
         """The pairs that need a look of their own. A quick one clears all the others."""
@@ -62,7 +63,7 @@ class PairNulls:
             sample, null = self._null(i)
             parts = usable_parts(pairs.detector, null)
         except InputError as error:
-            self.undecided[i] = error
+            self._give_up(i, error)
             return None
         self.assumptions[i] = null.assumed
         if not parts or is_plain(null, sample):
@@ -82,6 +83,14 @@ class PairNulls:
         undecided = [i for i in fullest if i in self.undecided]
         if len(undecided) > _MOST_UNDECIDED * len(fullest):
             raise self.pairs.named(self.undecided[undecided[0]], undecided[0])
+
+    def _give_up(self, i: int, error: InputError) -> None:
+        self.undecided[i] = type(error)(str(error))  # Without the traceback, which leads back here.
+
+    def _whole(self, column: int) -> Variable:
+        if column not in self._wholes:
+            self._wholes[column] = self._variable(column, self._present[column])
+        return self._wholes[column]
 
     def _null(self, i: int) -> tuple[Sample, Null]:
         columns = int(self.pairs.a[i]), int(self.pairs.b[i])

@@ -7,7 +7,7 @@ plain form for (y, x), so only plain forms are ever computed.
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -78,13 +78,12 @@ def _measures(x: Features, left: Array, y: Features, right: Array, mirrored: int
 @lru_cache(maxsize=16)
 def _groups(n: int, mirrored: int) -> list[_Group]:
     blocks = [each for each in prior(n).blocks if each.mirrored == mirrored]
-    forms = [(*(b[1::-1] if mirrored else b[:2]), b.kind, k) for k, b in enumerate(blocks)]
+    sides = [(b[1], b[0]) if mirrored else (b[0], b[1]) for b in blocks]
+    forms = [(x, y, blocks[k].kind, k) for k, (x, y) in enumerate(sides)]
     groups = []
     for start in sorted({form[1].start for form in forms}):
         own = [form for form in forms if form[1].start == start]
-        first, second = (
-            np.array(sorted({k for form in own for k in form[side]})) for side in (0, 1)
-        )
+        first, second = (np.unique([k for form in own for k in form[:2][side]]) for side in (0, 1))
         bounds = [
             [*first.searchsorted([a.start, a.stop]), 0, len(b), kind, k] for a, b, kind, k in own
         ]
@@ -182,7 +181,7 @@ def _squares(matrix: Array, bounds: Array, found: Array) -> None:
 
 
 @kernel
-def _leading_squares(matrix: Array, top: int, size: int, width: int, found: Array) -> None:
+def _leading_squares(matrix: Array, top: Any, size: Any, width: Any, found: Array) -> None:
     """Write the fourth root of tr((M M')^4) for each lane to ``found``, which starts at 0."""
     gram = _grams(matrix[top : top + size], width)
     square = _grams(gram, size)
