@@ -1,6 +1,7 @@
 """How the rows of a user's file were sampled: what the options say, and what the file shows."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -78,6 +79,8 @@ class RowOptions:
             found["given"] = _holder(tables, self.given[0].split(",")[0]).numbers(self.given)
         if self.sampling == "auto" and not self.groups:
             _check_no_subjects(tables, sides, found.get("given", ()))
+            if found["sampling"] == "auto" and found["time"] is None:
+                found |= _sorted_table(tables[0], sides)
         return found
 
 
@@ -118,6 +121,24 @@ def _sorted_dates(tables: "Sequence[Table]", groups: "pd.Series | None") -> dict
                 table.notes.append(f"Column {column.name!r} is sorted, so the order is time.")
                 return {"time": column} if is_certain and known.all() else {"sampling": "series"}
     return {}
+
+
+def _sorted_table(table: "Table", sides: "Sequence[pd.DataFrame]") -> dict[str, Any]:
+    """The argument that follows if the file is merely sorted by a column, which is noted."""
+    from depbench.inference.sort_key import assumed, sort_key
+
+    tested = [column for side in sides for _, column in side.items()]
+
+    def columns() -> "Iterator[pd.Series]":
+        for at, name in enumerate(table.names):
+            with suppress(InputError):  # A fault in a column that nobody asked for does no harm.
+                yield table.values(at).rename(name)
+        yield from (each for each in tested if each.name not in table.names)
+
+    if (key := sort_key(columns(), tested)) is None:
+        return {}
+    table.notes.append(f"The rows count as independent: {assumed(key)}.")
+    return {"sampling": "independent"}
 
 
 def _date_columns(table: "Table") -> "Iterator[tuple[pd.Series, bool]]":

@@ -14,10 +14,9 @@ from depbench.core.detector import Detector
 from depbench.core.errors import InputError, unknown
 from depbench.inference.conditional.result import ConditionalResult
 from depbench.inference.independence import IndependenceResult, independence_test
-from depbench.inference.sampling import Layout
 from depbench.inference.screening.columns import as_frame, distinct_names, read_columns, take_labels
 from depbench.inference.screening.given_pairs import take_given
-from depbench.inference.screening.rows import screened_rows
+from depbench.inference.screening.rows import Rows, screened_rows
 from depbench.inference.screening.screen import ranked, screen
 from depbench.inference.screening.targets import is_table, with_targets
 from depbench.resampling.shuffle import INDEPENDENT_ROWS
@@ -110,7 +109,7 @@ class ExploredTable:
         return list(self._variables(question).frame.columns)
 
     def rows(self, question: Question) -> int:
-        return len(self._layout(question)[0].rows)
+        return len(self._layout(question).layout.rows)
 
     def has_categories(self, question: Question, x: str, y: str) -> bool:
         with suppress(InputError):  # The tests will say what is wrong.
@@ -127,7 +126,7 @@ class ExploredTable:
         """x, y and then z, in the rows that the screen takes, which are indexed by position."""
         frame, z, *_ = self._variables(question)
         table = pd.concat([frame[[x, y]], z], axis=1).reset_index(drop=True)
-        return table.iloc[self._layout(question)[0].rows]
+        return table.iloc[self._layout(question).layout.rows]
 
     def test(
         self,
@@ -138,8 +137,8 @@ class ExploredTable:
         **options: Any,
     ) -> Answer:
         """``shuffled`` is the screen's choice of null, which it makes from the whole table."""
-        (layout, copies), table = self._layout(question), self.pair(question, *pair)
-        if copies:  # The screen takes their places for gaps.
+        (layout, sampling, preface), table = self._layout(question), self.pair(question, *pair)
+        if preface:  # The screen takes the places of copies for gaps.
             table = table.reindex(range(len(self._frame)))
         z = table.iloc[:, 2:] if table.shape[1] > 2 else None
         options |= self._options | {"given": z, "nan_policy": "omit"}
@@ -147,7 +146,8 @@ class ExploredTable:
         def test(**rows: Any) -> Answer:
             return independence_test(table.iloc[:, 0], table.iloc[:, 1], detector, **options | rows)
 
-        sampling = question.arguments()["sampling"]
+        if options["max_lag"]:
+            sampling, preface = question.arguments()["sampling"], preface * (sampling == "auto")
         if z is not None or options["max_lag"] or sampling != "auto":
             shuffled = None
         time = layout.time if layout.dates is None else layout.dates
@@ -157,7 +157,7 @@ class ExploredTable:
             result = test(sampling=sampling, time=time, groups=layout.groups)
         if shuffled is False and result.assumed.startswith(INDEPENDENT_ROWS):
             result = test(sampling="series", time=time)  # Other columns showed it to be one.
-        result = replace(result, assumed=copies + result.assumed)
+        result = replace(result, assumed=preface + result.assumed)
         result.to_dict()  # It works out what is left for first use, which would hold up drawing.
         return result
 
@@ -169,6 +169,6 @@ class ExploredTable:
         names = [*map(str, distinct_names([*frame.columns]))]
         return _Variables(frame.set_axis(names, axis=1), z, time, groups)
 
-    def _arrange(self, question: Question) -> tuple[Layout, str]:
+    def _arrange(self, question: Question) -> Rows:
         frame, z, time, groups = self._variables(question)
         return screened_rows(frame, z, question.arguments()["sampling"], time, groups)

@@ -1,3 +1,4 @@
+import depbench_datasets
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,3 +126,10 @@ def test_the_other_columns_show_copies_among_two_ratings(analyse, tmp_path):
     found, clean = (analyse("test", tmp_path / k, *test) for k in ("joined.csv", "clean.csv"))
     assert found.json == clean.json
     assert "60 of the 260 rows are copies" in found.err
+
+
+def test_a_file_that_is_sorted_by_a_third_column_holds_independent_rows(analyse):
+    command = "test", depbench_datasets.path("election"), "-x", "educ", "-y", "age", "--json"
+    found, plain = analyse(*command), analyse(*command, "--sampling", "independent")
+    assert found.out == plain.out
+    assert "sorted by 'income'" in found.err

@@ -133,12 +133,12 @@ def screen(
     keep = None if keep is None else as_count(keep, "keep", 1, MOST_KEPT)
     store = store_folder(store)
     seed = draw_seed(as_generator(0 if rng is None and store is not None else rng))
-    scheme, _ = scheme_for(sampling, groups)
     frame, time, groups = take_labels(frame, time, groups)
     _check_size(frame.shape[1], targets and len(targets.names))
     columns = read_columns(frame, chosen)
     covariates = None if z is None else read_given(z)
-    layout, copies = screened_rows(frame, z, sampling, time, groups)
+    layout, sampling, preface = screened_rows(frame, z, sampling, time, groups)
+    scheme, _ = scheme_for(sampling, groups)
     columns = replace(columns, values=read_only(columns.values.take(layout.rows, axis=1)))
     if scheme is auto and layout.groups is None and z is None and most != 0:
         columns = replace(columns, signs=Signs.of(columns.values, columns.kinds, min_rows))
@@ -152,7 +152,7 @@ def screen(
         method = Method(chosen, scheme, layout, covariates, float(fdr), most, seed)
         run = BlockRun(method.fitted(whole, pool), whole, keep, pool, store, executor)
         screened = result_of(run)
-    screened.attrs["assumed"] = copies + screened.assumed
+    screened.attrs["assumed"] = preface + screened.assumed
     if z is None:
         return screened
     plain = partial(

@@ -38,8 +38,12 @@ def memory_pvalue(view: Array) -> float:
 
 def column_memory(column: Array) -> float:
     """`memory_pvalue` for one contiguous, writable column."""
-    features = rank_features(column)
-    n = min(len(column), _CYCLE_ROWS)
+    return features_memory(rank_features(column))
+
+
+def features_memory(features: Array) -> float:
+    """The same from a column's `rank_features`, or from standardised residuals of those."""
+    n = min(features.shape[1], _CYCLE_ROWS)
     first = features[:, :n]
     # Under exchangeability each of about n ordinates of the periodogram is exponential.
     peak = (np.abs(np.fft.rfft(first, 2 * n)).max(1) ** 2 / ((first * first).sum(1) + 1e-9)).max()

@@ -11,6 +11,7 @@ from depbench.resampling.series.memory import column_memory, rank_features, real
 
 _FEWEST_STEPS = 29
 _CLEAR_MEMORY = 3e-4
+_FEW_LEVELS = 4
 
 
 def sets_the_order(view: Array, other: Array) -> bool:
@@ -18,13 +19,26 @@ def sets_the_order(view: Array, other: Array) -> bool:
     columns, others = real_columns(view), real_columns(other)
     if all(_repeats_itself(each) or _is_lattice(each) for each in columns):
         return True
-    keys = filter(_is_monotone, columns)
+    keys = filter(is_monotone, columns)
     return any(not (_is_switch(key, others) or _is_running_total(key, others)) for key in keys)
 
 
 def grows_in_time(column: Array, others: Iterable[Array]) -> bool:
     """Whether a column of a table is a running total, as any one of the others may show."""
-    return _is_monotone(column) and any(_is_running_total(column, each[None]) for each in others)
+    return is_monotone(column) and any(_is_running_total(column, each[None]) for each in others)
+
+
+def is_sorted_sample(key: Array, others: Iterable[Array]) -> bool:
+    """Whether a monotone column is uneven as random draws are, and so no clock and no total.
+
+    A few levels may be of any sizes, as in an experiment.
+    """
+    values, counts = np.unique(key, return_counts=True)
+    if len(values) <= _FEW_LEVELS:
+        return True
+    if 2 * len(values) <= len(key):  # Chance makes the variance of a count about its mean.
+        return bool(counts[1:-1].var() > counts[1:-1].mean() / 3)
+    return not (_is_grid(np.diff(values)) or grows_in_time(key, others))
 
 
 def _repeats_itself(column: Array) -> bool:
@@ -55,7 +69,7 @@ def _is_switch(key: Array, others: Array) -> bool:
     if len(changes) > 1:
         return False
     pieces = [each for column in others for each in np.split(column, changes)]
-    unsorted = [each for each in pieces if len(each) > 2 and not _is_monotone(each)]
+    unsorted = [each for each in pieces if len(each) > 2 and not is_monotone(each)]
     return any(column_memory(each) * len(unsorted) < _CLEAR_MEMORY for each in unsorted)
 
 
@@ -76,11 +90,11 @@ def _is_running_total(key: Array, others: Array) -> bool:
     ratio = np.median(np.abs(np.diff(np.log(steps))))
     too_even = moving.all() and ratio < math.log(3) - 4.5 / math.sqrt(len(steps))
     # Noise hides how a curve follows the steps, so less of that is excused in one that turns.
-    clear = follows < 2 or any(map(_is_monotone, others))
+    clear = follows < 2 or any(map(is_monotone, others))
     return bool(too_even or (clear and any(map(_wanders, moves))))
 
 
-def _is_monotone(column: Array) -> bool:
+def is_monotone(column: Array) -> bool:
     """Whether a column only rises or only falls. A constant one does neither."""
     return bool((column[1:] > column[:-1]).any() != (column[1:] < column[:-1]).any())
 
