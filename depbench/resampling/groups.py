@@ -59,9 +59,15 @@ def groups(sample: Sample) -> Null:
     tested = "within and between them"
     if not (within and between):
         tested = "within them only" if within else "between them only"
-        tested += ", as there are too few to compare" if within else ""
+        tested += f", as {_why_not_between(x, y, grouping)}" if within else ""
     line = f"the rows come in {len(grouping):,} {relation} groups{kind}; tested {tested}{copies}"
     return Null(line, within + between)
+
+
+def _why_not_between(x: Array, y: Array, grouping: Grouping) -> str:
+    if all(np.ptp(grouping.summaries(each), axis=0).any() for each in (x, y)):
+        return "there are too few to compare"
+    return "one variable has the same mean in all"
 
 
 def _numbers(sample: Sample) -> list[Array]:

@@ -59,6 +59,14 @@ def test_a_treatment_of_whole_groups_is_found_between_them():
     assert "between them only" in result.assumed
 
 
+def test_the_reason_for_testing_only_within_groups_is_the_true_one():
+    x, y = np.random.default_rng(0).normal(size=(2, 200))
+    scheduled = db.independence_test(VISIT, y, "pearson", groups=EVEN, n_resamples=39)
+    assert scheduled.assumed.endswith("only, as one variable has the same mean in all")
+    few = db.independence_test(x, y, "pearson", groups=EVEN // 7, n_resamples=39)
+    assert few.assumed.endswith("only, as there are too few to compare")
+
+
 def test_a_curve_across_groups_is_found_in_a_vector():
     rng = np.random.default_rng(0)
     x = measure(rng, pairs := np.arange(300) // 2)
