@@ -33,6 +33,7 @@ def test_the_table_is_short_but_the_saved_file_has_every_pair(analyse, data, tmp
     outcome = analyse("screen", data[0], "-d", "pearson", "--top", 1, "-o", saved, "--plot", plot)
     assert "strongest 1 of 3 pairs" in outcome.out
     assert "fewer than 10 rows: 3" in outcome.out
+    assert "fewer than 10 values: 'rare'" in outcome.err
     pairs = pd.read_csv(saved)
     assert len(pairs) == 6
     assert {*pairs.a, *pairs.b} == {"'=a", "b", "c", "rare"}
@@ -65,3 +66,17 @@ def test_a_wide_screen_says_what_it_kept_and_only_it_is_stored_unasked(
     assert "The strongest 1 of the 3 pairs were kept, with every discovery" in outcome.err
     assert "store" in outcome.err
     assert list(store.rglob("*.npz"))
+
+
+def test_a_count_of_discoveries_that_keep_cut_short_says_so(analyse, tmp_path):
+    noise = np.random.default_rng(0).normal(size=(60, 6))
+    np.save(path := tmp_path / "alike.npy", noise + 3 * noise[:, :1])
+    assert "of 0.05: 15." in analyse("screen", path, "-d", "pearson").out
+    assert " or more." in analyse("screen", path, "-d", "pearson", "--keep", 2).out
+
+
+def test_series_that_were_only_guessed_come_with_the_way_out(analyse, tmp_path):
+    np.save(path := tmp_path / "walks.npy", np.random.default_rng(0).normal(size=(99, 2)).cumsum(0))
+    command = "screen", path, "-d", "pearson"
+    assert "--sampling independent" in analyse(*command).err
+    assert "--sampling independent" not in analyse(*command, "--sampling", "series").err

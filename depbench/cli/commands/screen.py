@@ -122,6 +122,8 @@ def command(
     if left_out := screened.attrs["left_out"]:
         reason = f"{screened.attrs['detector']} takes no categories"
         analysis.print_notes([f"Left out, since {reason}: {listed(left_out)}."])
+    if sparse := [name for side in sides for name in side.columns[side.count() < min_rows]]:
+        analysis.print_notes([f"Not scored, with fewer than {min_rows} values: {listed(sparse)}."])
     pairs = db.ranked(screened)
     if output:
         write_output(output, lambda path: write_table(pairs, path))
@@ -132,6 +134,10 @@ def command(
             analysis.print_notes([f"Assumed: {analysis.in_options(assumed)}."])
     else:
         _print_ranking(pairs, screened.attrs, top)
+    is_guess = settings["sampling"] == "auto" and settings["time"] is None and not groups
+    if is_guess and "are a series" in screened.attrs["assumed"]:
+        note = "If the order of the rows means nothing, --sampling independent may find more pairs."
+        analysis.print_notes([note])
     unbeaten = pairs.pvalue <= 1 / (resamples + 1) if resamples else False
     if undecided := (unbeaten & (pairs.qvalue > fdr)).sum():
         note = f"--resamples {resamples} is too few to decide {undecided:,} of the pairs."
@@ -166,6 +172,8 @@ def _read(
 
 
 def _print_ranking(pairs: "pd.DataFrame", facts: dict[str, Any], top: int) -> None:
+    from depbench.inference.screening.result import KEEP_MORE
+
     shown, given = pairs.head(min(top, facts["pairs"])), ", ".join(facts.get("given", ()))
     rows = [
         [
@@ -187,8 +195,8 @@ def _print_ranking(pairs: "pd.DataFrame", facts: dict[str, Any], top: int) -> No
         header, title = [*header, "plain sign", "plain q"], f"{title}, given {given}"
     print_table(header, rows, title)
     if pairs.qvalue.notna().any():
-        found = facts["discoveries"]
-        print(f"Pairs found dependent at a false discovery rate of {facts['fdr']:g}: {found:,}.")
+        found = f"{facts['discoveries']:,}{' or more' * facts['kept'].endswith(KEEP_MORE)}"
+        print(f"Pairs found dependent at a false discovery rate of {facts['fdr']:g}: {found}.")
         analysis.print_assumed(facts["assumed"])
     if facts["undecided"]:
         why = "for reasons like that above" if given else "for too few rows or groups to decide"
@@ -196,9 +204,8 @@ def _print_ranking(pairs: "pd.DataFrame", facts: dict[str, Any], top: int) -> No
     if shown.upper_bound.any():
         print("<= marks a verdict that was final early; --resamples gives finer p-values.")
     if facts["unscored"]:
-        print(
-            f"Not scored, for sharing fewer than {facts['min_rows']} rows: {facts['unscored']:,}."
-        )
+        why = f"for sharing fewer than {facts['min_rows']} rows"
+        print(f"Pairs not scored, {why}: {facts['unscored']:,}.")
 
 
 def _sign(value: float) -> str:

@@ -11,6 +11,9 @@ from depbench.inference.screening.sequential import discoveries, qvalues
 from depbench.inference.screening.sweep import pair_list
 from depbench.resampling.shuffle import INDEPENDENT_ROWS
 
+KEEP_MORE = "Keep more."
+"""How the attribute ``kept`` ends if there may be more discoveries than were counted."""
+
 
 def result_of(run: BlockRun) -> xr.Dataset:
     """Test the pairs, and describe those that are kept."""
@@ -53,11 +56,11 @@ def result_of(run: BlockRun) -> xr.Dataset:
 def _what_was_kept(run: BlockRun, adjusted: Array, found: int) -> str:
     text = f"The strongest {len(adjusted):,} of the {run.method.total:,} pairs were kept"
     if (listed := np.count_nonzero(adjusted <= run.method.fdr)) < found:
-        return f"{text}, with only {listed:,} of the {found:,} or more discoveries. Keep more."
+        return f"{text}, with only {listed:,} of the {found:,} or more discoveries. {KEEP_MORE}"
     if (dropped := run.strongest.bounded - run.keep) > 0:
         return (
             f"{text}. The tests of {dropped:,} others were cut short, so some discoveries may be "
-            "missing. Keep more."
+            f"missing. {KEEP_MORE}"
         )
     return f"{text}, with every discovery." if found else f"{text}."
 
