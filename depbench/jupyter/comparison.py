@@ -9,9 +9,9 @@ from depbench.core.errors import unknown
 from depbench.core.task import LEVEL, check_scoring
 from depbench.jupyter import markup, overviews
 from depbench.jupyter.panel import Panel
-from depbench.jupyter.summary import count_failures
 from depbench.jupyter.view_controls import ViewControls, pick_level, pick_score
 from depbench.jupyter.widgets import Canvas, Content, button, column, row
+from depbench.results.frames import count_failures
 from depbench.results.results import Results
 from depbench.results.schema import grid_parameters
 from depbench.results.scores import task_of
@@ -142,7 +142,7 @@ class ComparisonPanel(Panel):
 
     def _take(self, results: Results) -> None:
         """Show these results from the next redraw on."""
-        self._results, self._failed = results, count_failures(results)
+        self._results, self._failed = results, count_failures(results.datasets)
         self._ranked = cache(lambda score, level: results.leaderboard(score, level=level))
 
     def _draw(self) -> None:

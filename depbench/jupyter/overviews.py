@@ -7,8 +7,9 @@ import pandas as pd
 from depbench.core.errors import InputError
 from depbench.core.records import Status
 from depbench.jupyter import markup
-from depbench.jupyter.summary import count_failures, standing_table
+from depbench.jupyter.summary import standing_table
 from depbench.jupyter.widgets import Content
+from depbench.results.frames import count_failures
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
 from depbench.results.scores import task_of
@@ -65,7 +66,7 @@ def failures(results: Results, width: float = SIZE[0]) -> Content:
 
 def first_failure(results: Results) -> InputError | None:
     """An error that counts the failed samples and quotes the first, or None if none failed."""
-    if not (count := count_failures(results)):
+    if not (count := count_failures(results.datasets)):
         return None
     first = results.failures().iloc[0]
     return InputError(

@@ -3,10 +3,8 @@
 import base64
 from html import escape
 
-from depbench.core.records import Status
 from depbench.jupyter import markup
 from depbench.results.results import Results
-from depbench.results.scores import skipped
 from depbench.results.unfinished import unfinished_message
 from depbench.views.drawing.chart import Chart
 from depbench.views.standings import KEY, Standing, standings
@@ -38,15 +36,6 @@ def summary(results: Results) -> str:
 def standing_table(standing: Standing) -> str:
     meanings = [each.meaning for each in standing.columns]
     return markup.table(standing.header, standing.rows, caption=standing.title, hints=meanings)
-
-
-def count_failures(results: Results) -> int:
-    """The length of `Results.failures`, without making that table."""
-    unanswered = (
-        (each["status"].values >= Status.FAILED)[~skipped(each)]
-        for each in results.datasets.values()
-    )
-    return sum(int(each.sum()) for each in unanswered)
 
 
 def image(chart: Chart, png: bytes) -> str:

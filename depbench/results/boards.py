@@ -11,8 +11,8 @@ from depbench.core.score import Score, Trials
 from depbench.core.task import Board, Task, check_scoring
 from depbench.core.validation import Array
 from depbench.results.paired import Paired, paired_scores
-from depbench.results.schema import grid_points, seconds_of
-from depbench.results.scores import score_of, skipped, task_of, trial_values, trials_of
+from depbench.results.schema import grid_points, messages_of, seconds_of
+from depbench.results.scores import failed, score_of, skipped, task_of, trial_values, trials_of
 
 _POINT = np.dtype([("scenario", "O"), ("place", "O"), ("scored", "?")])
 _CELL = np.dtype(
@@ -123,11 +123,11 @@ def _cells(dataset: xr.Dataset, task: Task, score: Score, trials: Trials) -> Arr
     cells["reached"] = finished.any(-1).all(-1) & (cells["resolved"] | finished.all(samples))
     cells["answered"] = answered.sum(samples) / np.maximum(finished.sum(samples), 1)
     cells["answered"] *= cells["reached"]
-    failed = finished & ~answered & ~cells["skipped"][..., None, None]
-    cells["failed"], cells["failed_null"] = failed.sum(samples), (failed & trials.null).sum(samples)
+    lost = failed(dataset)
+    cells["failed"], cells["failed_null"] = lost.sum(samples), (lost & trials.null).sum(samples)
     reasons = dataset["reason"].values.reshape(*cells.shape, -1)
     first = np.take_along_axis(reasons, (reasons >= 0).argmax(-1, keepdims=True), -1)[..., 0]
-    cells["reason"] = np.append(dataset["messages"].values.astype(object), "")[first]
+    cells["reason"] = messages_of(dataset)[first]
     if task.size:
         alarms, nulls = trial_values(task.size, trials, ranked=True)
         nulls &= ~cells["skipped"][..., None]

@@ -9,8 +9,8 @@ import xarray as xr
 
 from depbench.core.records import Status
 from depbench.core.validation import Array
-from depbench.results.schema import grid_parameters, seconds_of
-from depbench.results.scores import score_of, scores_of, skipped, too_fine, trials_of
+from depbench.results.schema import grid_parameters, messages_of, seconds_of
+from depbench.results.scores import failed, score_of, scores_of, skipped, too_fine, trials_of
 
 
 def summary_frame(
@@ -20,18 +20,17 @@ def summary_frame(
     for label, dataset in datasets.items():
         scores, status = scores_of(dataset, score, level), dataset["status"].values
         declined, finished = skipped(dataset), status != Status.PENDING
-        unanswered = (status == Status.FAILED) | (status == Status.SKIPPED)
         reasons = np.where(declined, dataset["reason"].values.max((-2, -1)), -1)
         columns = {
             **{name: scores[name].values for name in ("score", "low", "high")},
             "seconds": seconds_of(dataset, score_of(dataset, score)),
-            "failed": np.where(declined, 0, unanswered.sum((-2, -1))),
+            "failed": failed(dataset).sum((-2, -1)),
             "trials": finished.sum(-1).min(-1),
             "skipped": np.where(
                 declined
                 | score_of(dataset, score).resolves(trials_of(dataset, level))
                 | ~finished.any((-2, -1)),
-                _messages(dataset)[reasons],
+                messages_of(dataset)[reasons],
                 too_fine(level),
             ),
         }
@@ -44,17 +43,15 @@ def summary_frame(
 def failure_frame(datasets: Mapping[str, xr.Dataset]) -> pd.DataFrame:
     frames = []
     for label, dataset in datasets.items():
-        status = dataset["status"].values
-        declined_some = (status == Status.SKIPPED) & ~skipped(dataset)[..., None, None]
-        where = np.nonzero((status == Status.FAILED) | declined_some)
-        messages = _messages(dataset)[dataset["reason"].values[where]]
+        where = np.nonzero(failed(dataset))
+        messages = messages_of(dataset)[dataset["reason"].values[where]]
         frames.append(pd.DataFrame({**_labels(label, dataset, where), "message": messages}))
     return stacked(frames, datasets.values())
 
 
-def _messages(dataset: xr.Dataset) -> Array:
-    """Indexed by ``reason``, whose -1 gives the empty text."""
-    return np.array([*map(str, dataset["messages"].values), ""], object)
+def count_failures(datasets: Mapping[str, xr.Dataset]) -> int:
+    """The length of `failure_frame`, without making that table."""
+    return sum(int(failed(each).sum()) for each in datasets.values())
 
 
 def _labels(scenario: str, dataset: xr.Dataset, positions: Iterable[Array]) -> dict[str, Any]:

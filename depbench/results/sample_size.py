@@ -14,7 +14,7 @@ _NEAREST_TO_ONE = 0.999  # A proportion of 0 or 1 has no probit.
 class RowsNeeded(NamedTuple):
     samples: float
     bound: str
-    """"It is ">" if the curve ends short of the target and "<" if it starts on it: ``samples`` is
+    """It is ">" if the curve ends short of the target and "<" if it starts on it: ``samples`` is
     then that end of the grid. Otherwise it is empty."""
 
 

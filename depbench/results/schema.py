@@ -133,6 +133,11 @@ def seconds_of(dataset: xr.Dataset, score: Score) -> Array:
     return dataset["pvalue_seconds" if with_pvalue else "seconds"].values
 
 
+def messages_of(dataset: xr.Dataset) -> Array:
+    """The texts that ``reason`` indexes. Its -1 gives the empty text."""
+    return np.array([*map(str, dataset["messages"].values), ""], object)
+
+
 def grid_axes(dataset: xr.Dataset) -> list[str]:
     return [str(dim) for dim in dataset["seconds"].dims if dim != "detector"]
 

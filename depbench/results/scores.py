@@ -121,7 +121,14 @@ def mean(values: Array, counted: Array) -> Estimate:
 
 
 def skipped(dataset: xr.Dataset) -> Array:
-    """Where a detector declined every sample. Declining only some counts as failing them."""
+    """Where a detector declined every sample."""
     status = dataset["status"].values
     declined = status == Status.SKIPPED
     return declined.any((-2, -1)) & (declined | (status == Status.PENDING)).all((-2, -1))
+
+
+def failed(dataset: xr.Dataset) -> Array:
+    """The samples that a detector failed on, or declined without declining them all."""
+    status = dataset["status"].values
+    unanswered = (status == Status.FAILED) | (status == Status.SKIPPED)
+    return unanswered & ~skipped(dataset)[..., None, None]

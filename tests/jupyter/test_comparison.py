@@ -11,7 +11,7 @@ import pytest
 import depbench as db
 from depbench.jupyter import overviews
 from depbench.jupyter.comparison import ComparisonPanel
-from depbench.jupyter.summary import count_failures
+from depbench.results.frames import count_failures
 from depbench.results.scores import task_of
 from depbench.views.drawing.style import GREY
 
@@ -170,7 +170,7 @@ def test_the_frontiers_legend_names_every_detector(results):
 
 def test_failures_are_counted_and_listed_with_the_skips(results, html_of):
     # 8 grid points have n = 20, each with 40 trials of two hypotheses.
-    assert count_failures(results) == len(results.failures()) == 640
+    assert count_failures(results.datasets) == len(results.failures()) == 640
     html = html_of(results.panel("failures"))
     assert "ValueError: too &lt;b&gt;few&lt;/b&gt; rows" in html
     assert "pearson takes one column on each side" in html

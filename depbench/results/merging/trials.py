@@ -12,7 +12,7 @@ import xarray as xr
 from depbench.core.errors import InputError
 from depbench.core.records import Status
 from depbench.results.merging.grids import MergedGrid
-from depbench.results.schema import grid_axes
+from depbench.results.schema import grid_axes, messages_of
 
 _POINT = "grid point"  # No parameter can have this name.
 _ROUNDING = 1e-6  # Other processors and libraries change the last digits.
@@ -70,8 +70,8 @@ def _with_zeros(parts: Sequence[xr.Dataset]) -> list[xr.Dataset]:
 
 def _flattened(dataset: xr.Dataset, places: list[int]) -> xr.Dataset:
     """With one axis for all grid points, and each reason as its text."""
-    texts = np.array([*map(str, dataset["messages"].values), ""], object)
-    dataset = dataset.assign(reason=dataset["reason"].copy(data=texts[dataset["reason"].values]))
+    texts = messages_of(dataset)[dataset["reason"].values]
+    dataset = dataset.assign(reason=dataset["reason"].copy(data=texts))
     axes = grid_axes(dataset)
     variables = {
         name: each.variable.stack({_POINT: axes}) if axes else each.expand_dims(_POINT).variable
