@@ -12,8 +12,9 @@ from depbench.inference.conditional.result import ConditionalResult
 from depbench.jupyter import markup
 from depbench.jupyter.explorer_table import Answer, Screening
 from depbench.jupyter.widgets import Content
+from depbench.support.wording import plain
 from depbench.views.drawing.chart import Chart, Target
-from depbench.views.drawing.style import plain, styled
+from depbench.views.drawing.style import styled
 from depbench.views.plots.analyses.conditional import conditional_figure
 from depbench.views.plots.analyses.independence import independence_figure
 from depbench.views.plots.analyses.screen import screen_figure

@@ -10,7 +10,7 @@ from depbench.core.component import Component
 from depbench.core.errors import unknown
 from depbench.jupyter.widgets import Chips, close_all, column
 from depbench.registry import Catalogue
-from depbench.views.drawing.style import number, plain
+from depbench.support.wording import number, plain
 
 C = TypeVar("C", bound=Component)
 Options = Mapping[Any, str] | Iterable[Any]

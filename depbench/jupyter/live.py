@@ -20,7 +20,7 @@ from depbench.results.netcdf import holds_results
 from depbench.results.results import Results
 from depbench.results.unfinished import unfinished_message
 from depbench.support.progress import duration
-from depbench.views.drawing.style import plain
+from depbench.support.wording import plain
 
 _LEAST_PAUSE = 0.3  # Seconds between redraws.
 _PAUSE_FACTOR = 3  # A pause lasts this many redraws, which leaves time for other work.

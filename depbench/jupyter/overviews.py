@@ -13,8 +13,9 @@ from depbench.results.frames import count_failures
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes
 from depbench.results.scores import task_of
+from depbench.support.wording import plain
 from depbench.views.drawing.chart import SIZE, Chart, text_width
-from depbench.views.drawing.style import COLOURS, plain, styled
+from depbench.views.drawing.style import COLOURS, styled
 from depbench.views.plots.selection import describe_point
 from depbench.views.plots.timing import frontier_chart
 from depbench.views.standings import KEY, flat, standings

@@ -6,6 +6,7 @@ from html import escape
 from depbench.jupyter import markup
 from depbench.results.results import Results
 from depbench.results.unfinished import unfinished_message
+from depbench.support.wording import counted
 from depbench.views.drawing.chart import Chart
 from depbench.views.standings import KEY, Standing, standings
 
@@ -19,7 +20,7 @@ def summary(results: Results) -> str:
     points = sum(results[each]["checksum"].size for each in results)
     trials = results[next(iter(results))].sizes["trial"]
     sizes = (len(results.detectors), "detector"), (len(results), "scenario")
-    counts = [f"{n:,} {noun}{'s' * (n != 1)}" for n, noun in (*sizes, (points, "grid point"))]
+    counts = [counted(*each) for each in (*sizes, (points, "grid point"))]
     parts = [f"<b>Results:</b> {', '.join(counts)}, {trials:,} trials"]
     parts += map(markup.note, unfinished_message(results.datasets).splitlines())
     for standing in standings(results.leaderboard()):

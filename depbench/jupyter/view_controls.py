@@ -11,7 +11,8 @@ from depbench.jupyter.form import Form
 from depbench.results.results import Results
 from depbench.results.schema import followers, with_followers
 from depbench.results.scores import score_of, task_of
-from depbench.views.drawing.style import INK, number
+from depbench.support.wording import number
+from depbench.views.drawing.style import INK
 from depbench.views.plots.catalogue import VIEWS, options_of
 from depbench.views.plots.journal import MOST_PANELS
 from depbench.views.plots.selection import axis_values, default_axes, default_point, study_looks

@@ -12,10 +12,10 @@ import traitlets
 from anywidget import AnyWidget
 
 from depbench.jupyter import markup
+from depbench.support.wording import number, plain
 from depbench.tables import write_table
 from depbench.views.drawing import svg
 from depbench.views.drawing.chart import Chart
-from depbench.views.drawing.style import number, plain
 
 _STATIC = Path(__file__).with_name("static")
 

@@ -1,1 +1,1 @@
-"""Plumbing that several layers share: safe writes, the terminal, processes and untimed work."""
+"""Plumbing that several layers share: safe writes, the terminal, wording and untimed work."""

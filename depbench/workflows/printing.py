@@ -11,6 +11,8 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
+from depbench.support.wording import printable
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value instead of a table.")]
 
 
@@ -61,8 +63,7 @@ def _cell(value: Any) -> str:
     value = _jsonable(value)
     if value is None:
         return ""
-    text = f"{value:.4g}" if isinstance(value, float) else str(value)
-    return "".join(each if each.isprintable() else " " for each in text)
+    return f"{value:.4g}" if isinstance(value, float) else printable(value)
 
 
 def _jsonable(value: Any) -> Any:

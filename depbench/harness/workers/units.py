@@ -8,6 +8,7 @@ import numpy as np
 
 from depbench.core.records import FACT_COUNT, Status, message_key, pending
 from depbench.core.validation import Array
+from depbench.support.wording import printable
 
 _LONGEST_MESSAGE = 500
 
@@ -88,4 +89,4 @@ class Report:
 
 
 def _one_line(message: str) -> str:
-    return "".join(each if each.isprintable() else " " for each in message[:_LONGEST_MESSAGE])
+    return printable(message[:_LONGEST_MESSAGE])

@@ -10,6 +10,7 @@ from depbench.inference.screening.descriptions import described
 from depbench.inference.screening.sequential import discoveries, qvalues
 from depbench.inference.screening.sweep import pair_list
 from depbench.resampling.shuffle import INDEPENDENT_ROWS
+from depbench.support.wording import counted
 
 KEEP_MORE = "Keep more."
 """How the attribute ``kept`` ends if there may be more discoveries than were counted."""
@@ -70,7 +71,7 @@ def _assumed(run: BlockRun, kept: Array) -> str:
     counts = sorted(run.strongest.assumed.items(), key=lambda each: (-each[1], each[0]))
     text = counts[0][0] if counts else INDEPENDENT_ROWS
     if len(counts) > 1:
-        lines = [f"for {k:,} pair{'s' * (k > 1)}, {line}" for line, k in counts[:3]]
+        lines = [f"for {counted(k, 'pair')}, {line}" for line, k in counts[:3]]
         text = "; ".join(lines + ["and so on"] * (len(counts) > 3))
     if run.method.given is None or not kept["undecided"].any():
         return text

@@ -14,9 +14,10 @@ from matplotlib.lines import Line2D
 
 from depbench.core.errors import InputError
 from depbench.support.atomic_write import replacing
+from depbench.support.wording import plain
 from depbench.views.drawing.markup import has_math, literal, tick_size
 from depbench.views.drawing.markup import text_width as text_width
-from depbench.views.drawing.style import FONT_SIZE, Look, plain, styled
+from depbench.views.drawing.style import FONT_SIZE, Look, styled
 from depbench.views.drawing.surface import LONGEST_LABEL as LONGEST_LABEL
 from depbench.views.drawing.surface import A, Surface
 from depbench.views.drawing.surface import Target as Target

@@ -11,7 +11,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from depbench.core.errors import InputError
-from depbench.views.drawing.style import plain
+from depbench.support.wording import plain
 
 
 def literal(text: object, most: int = 1000) -> str:

@@ -10,8 +10,9 @@ from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator
 
 from depbench.core.score import Score
 from depbench.core.validation import Array
+from depbench.support.wording import number, plain
 from depbench.views.drawing.markup import literal, tick_size, wrapped
-from depbench.views.drawing.style import INK, number, plain
+from depbench.views.drawing.style import INK
 
 Naming = Callable[[str, int], str]
 """Gives what to write for a name, in at most so many characters."""

@@ -127,18 +127,3 @@ def highlighted(
     first = {drawn[label].colour: label for label in reversed(coloured)}
     shown = {label: look._replace(muted=not look.dashed) for label, look in drawn.items()}
     return shown | {k: drawn[k]._replace(dotted=first[drawn[k].colour] != k) for k in coloured}
-
-
-def plain(text: object, most: int = 1000) -> str:
-    """One printable line of at most ``most`` characters, shortened in the middle."""
-    if not (line := str(text)).isprintable():
-        line = "".join(each if each.isprintable() else " " for each in line)
-    tail = (most - 1) // 2
-    return line if len(line) <= most else f"{line[: most - 1 - tail]}…{line[-tail:]}"
-
-
-def number(value: object) -> str:
-    """A grid value, as ticks and titles show it."""
-    if isinstance(value, float):
-        return f"{value:.10g}".replace("-", "−", value < 0)
-    return plain(value)

@@ -11,8 +11,9 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 from depbench.core.validation import Array
+from depbench.support.wording import plain
 from depbench.views.drawing.chart import Chart, Target
-from depbench.views.drawing.style import INK, plain
+from depbench.views.drawing.style import INK
 
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _REACH = 6  # Points around a marker within which the pointer finds it.

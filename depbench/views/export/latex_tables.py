@@ -12,9 +12,9 @@ from depbench.core.score import Score
 from depbench.core.task import LEVEL
 from depbench.results.results import Results
 from depbench.results.schema import grid_axes, with_followers
+from depbench.support.wording import number
 from depbench.views.drawing.markup import checked_labels
 from depbench.views.drawing.quantities import score_text
-from depbench.views.drawing.style import number
 from depbench.views.export.folder import slug
 from depbench.views.export.latex import latex_table
 from depbench.views.export.latex_text import Bold, Latex, escape, with_math

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pylatexenc.latexencode import UnicodeToLatexEncoder
 
-from depbench.views.drawing.style import plain
+from depbench.support.wording import plain
 
 _OWN = tomllib.loads(Path(__file__).with_name("latex_symbols.toml").read_text("utf-8"))
 _encode = UnicodeToLatexEncoder(unknown_char_warning=False).unicode_to_latex

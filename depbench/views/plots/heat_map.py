@@ -10,10 +10,10 @@ from matplotlib.colors import Normalize
 
 from depbench.core.errors import InputError
 from depbench.core.validation import Array
+from depbench.support.wording import number
 from depbench.views.drawing.chart import Place
 from depbench.views.drawing.markup import literal, text_width, tick_size
 from depbench.views.drawing.scales import Naming, label_places, score_range
-from depbench.views.drawing.style import number
 from depbench.views.drawing.surface import Surface, Target
 from depbench.views.plots.selection import Names, Selection
 

@@ -3,7 +3,7 @@
 from matplotlib.axis import Axis
 
 from depbench.core.sample import Levels
-from depbench.views.drawing.style import plain
+from depbench.support.wording import plain
 
 _MOST_NAMED = 20
 _LONGEST = 18

@@ -16,10 +16,11 @@ from depbench.results.results import Names as Names
 from depbench.results.results import Results
 from depbench.results.schema import followers, grid_axes, with_followers
 from depbench.results.scores import score_of, task_of
+from depbench.support.wording import number
 from depbench.views.drawing.chart import Chart, Place, tall_enough
 from depbench.views.drawing.markup import literal
 from depbench.views.drawing.quantities import with_interval
-from depbench.views.drawing.style import Look, highlighted, looks, number, told_apart_in_grey
+from depbench.views.drawing.style import Look, highlighted, looks, told_apart_in_grey
 from depbench.views.drawing.surface import LONGEST_LABEL, Inset, Surface
 from depbench.views.plots.choices import on_grid, scenario_label
 

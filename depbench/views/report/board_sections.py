@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from depbench import registry
 from depbench.core.score import Score
 from depbench.results.record import Record
+from depbench.support.wording import counted
 from depbench.views.drawing.quantities import score_text
 from depbench.views.report.blocks import Block, Section, section, table, text
 from depbench.views.standings import KEY, Row, Standing, table_name
@@ -58,10 +59,6 @@ def score_grids(standing: Standing, record: Record) -> list[list[list[Row]]]:
 def has_score(cell: Row) -> bool:
     """Whether a row of ``by_scenario`` has a number that is more than the price of a skip."""
     return cell["score"] is not None and bool(cell["coverage"] or cell["failed"])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _verdict(standing: Standing, scenarios: int) -> str:

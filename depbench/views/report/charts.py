@@ -13,10 +13,11 @@ from depbench.core.selectors import parse
 from depbench.results.record import Record
 from depbench.results.results import Results
 from depbench.results.scores import score_of, task_of
+from depbench.support.wording import plain
 from depbench.views.drawing import svg
 from depbench.views.drawing.chart import Chart
 from depbench.views.drawing.quantities import with_interval
-from depbench.views.drawing.style import INK, Look, plain
+from depbench.views.drawing.style import INK, Look
 from depbench.views.plots.selection import axis_values, default_point, slices
 from depbench.views.plots.timing import frontier_chart
 from depbench.views.report.contents import ranking_of

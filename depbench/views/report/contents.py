@@ -10,8 +10,9 @@ from depbench.core.records import Status
 from depbench.results.ranking import LEADERBOARD
 from depbench.results.record import Record
 from depbench.results.results import Results
+from depbench.support.wording import counted
 from depbench.views.report.blocks import Block, Section, section, terms, text
-from depbench.views.report.board_sections import board_section, counted
+from depbench.views.report.board_sections import board_section
 from depbench.views.report.reproduction import reproduction
 from depbench.views.standings import Standing, standings
 

@@ -11,8 +11,8 @@ from depbench.core.errors import InputError
 from depbench.outputs import check_outputs, write_output
 from depbench.results.record import GENERATOR, Record
 from depbench.results.results import Results
+from depbench.support.wording import plain
 from depbench.views.drawing import svg
-from depbench.views.drawing.style import plain
 from depbench.views.report.charts import drawings
 from depbench.views.report.contents import contents
 from depbench.views.report.decorations import decorations

@@ -10,8 +10,9 @@ from depbench.core.validation import Array
 from depbench.inference.conditional.finding import Split
 from depbench.inference.description.quantities import Quantity, listed
 from depbench.support.tail_scale import compress_tails
+from depbench.support.wording import plain
 from depbench.views.drawing.chart import Chart
-from depbench.views.drawing.style import COLOURS, INK, plain, styled
+from depbench.views.drawing.style import COLOURS, INK, styled
 from depbench.views.plots.analyses.independence import null_distribution
 from depbench.views.plots.analyses.panels import headed_panels, short
 from depbench.views.plots.analyses.scatter import label

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from depbench.core.validation import Array
+from depbench.support.wording import counted
 from depbench.views.drawing.chart import Chart
 from depbench.views.drawing.style import DOTS, GREY, styled
 from depbench.views.plots.analyses.panels import DATA, FINDING, short
@@ -31,8 +32,7 @@ def order_figure(result: "OrderResult") -> Chart:
     figure = Chart(size, layout="constrained")
     grid = figure.add_gridspec(1 + bool(sides), 1)
     panels = [figure.add_subplot(each) for each in _across(grid[0], count + bool(sides))]
-    components = f"{result.order} correlated component{'s' * (result.order != 1)}"
-    figure.suptitle(f"{result.detector}: {components}")
+    figure.suptitle(f"{result.detector}: {counted(result.order, 'correlated component')}")
     for axes, (name, values) in zip(panels, given.items(), strict=False):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         drawers[name](axes, values, result)

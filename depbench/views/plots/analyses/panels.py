@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from depbench.support.wording import plain
 from depbench.views.drawing.chart import LONGEST_LABEL, Chart
-from depbench.views.drawing.style import COLOURS, plain
+from depbench.views.drawing.style import COLOURS
 
 DATA, FINDING = COLOURS[:2]
 

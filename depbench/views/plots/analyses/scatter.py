@@ -11,7 +11,8 @@ from depbench.core.validation import Array
 from depbench.inference.description.bins import binned
 from depbench.inference.description.quantities import Quantity
 from depbench.support.tail_scale import compress_tails
-from depbench.views.drawing.style import DOTS, plain
+from depbench.support.wording import plain
+from depbench.views.drawing.style import DOTS
 from depbench.views.plots.analyses.panels import FINDING
 from depbench.views.plots.levels import name_levels
 
