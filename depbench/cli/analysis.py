@@ -34,6 +34,9 @@ GivenColumns = Annotated[
     list[str] | None,
     typer.Option("--given", metavar="COLUMNS", help="Allow for these, such as age and sex."),
 ]
+OneDetector = Annotated[
+    str | None, typer.Option("--detector", "-d", metavar="SELECTOR", help="See depbench list.")
+]
 Detectors = Annotated[
     list[str] | None,
     typer.Option("--detector", "-d", metavar="SELECTOR", help="Repeat it to compare several."),

@@ -17,7 +17,13 @@ T = TypeVar("T")
 
 LOST_IN_A_ROW = 8
 """After so many losses without an answer, the executor itself counts as lost."""
+_FIRST_WINDOW = 16
 _ADDRESS = re.compile(r"\w+://\S+|\d+(\.\d+){3}")  # Results get published, so they name no host.
+
+
+def window(answered: int, widest: int) -> int:
+    """The work handed out at once. Answers widen it, lest work that hangs go out in bulk."""
+    return min(_FIRST_WINDOW + 2 * answered, widest)
 
 
 class Courier:

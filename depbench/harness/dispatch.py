@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from depbench.core.records import Status
-from depbench.harness.courier import LOST_IN_A_ROW, Courier
+from depbench.harness.courier import LOST_IN_A_ROW, Courier, window
 from depbench.harness.plan import Job
 from depbench.harness.workers import remote
 from depbench.harness.workers.crash_recovery import run_unit
@@ -17,7 +17,6 @@ from depbench.harness.workers.units import Report, Unit
 from depbench.harness.workers.versions import expected_versions
 from depbench.harness.workers.worker import Supervision
 
-_FIRST_WINDOW = 16
 _REMOTE_WINDOW = 512  # The most units handed at once to an executor of unknown size.
 
 
@@ -63,7 +62,6 @@ class Dispatcher:
         return self._setups[job]
 
     def check_cluster(self, plan: Sequence[Job]) -> None:
-        """Ask all of a Dask cluster's workers, and not only those that get the first units."""
         if self._courier.cluster:
             versions = expected_versions(k for job in plan if job.to_run for k in job.pickles)
             self._courier.check_cluster(versions, "the study")
@@ -101,9 +99,7 @@ class Dispatcher:
         jobs, answered, lost = jobs or self._jobs, 0, 0
 
         def room() -> int:
-            # Widened by answers, so that work that hangs is not handed out in bulk.
-            widened = min(_FIRST_WINDOW + 2 * answered, _REMOTE_WINDOW)
-            return widened if self._courier.executor else 4 * jobs
+            return window(answered, _REMOTE_WINDOW) if self._courier.executor else 4 * jobs
 
         with closing(self._courier.finished(queued, self._submit, room, jobs)) as ended:
             for answer in ended:

@@ -13,7 +13,7 @@ from depbench.core.detector import Detector
 from depbench.core.errors import InputError
 from depbench.core.null_scheme import NullScheme
 from depbench.core.validation import Array
-from depbench.harness.courier import LOST_IN_A_ROW, Courier
+from depbench.harness.courier import LOST_IN_A_ROW, Courier, window
 from depbench.harness.plan import CodeSnapshot
 from depbench.harness.workers import remote
 from depbench.harness.workers.messages import Setup
@@ -24,7 +24,7 @@ from depbench.harness.workers.worker import Supervision
 
 T = TypeVar("T")
 
-_FIRST_WINDOW, _WIDEST_WINDOW = 16, 128  # Each call carries data, which the caller holds meanwhile.
+_WIDEST_WINDOW = 128  # Each call carries data, which the caller holds meanwhile.
 
 
 class RemoteCalls:
@@ -71,7 +71,7 @@ class RemoteCalls:
             return self._courier.send(executor, remote.task(self._setup, call_for(item), known))
 
         def room() -> int:
-            return min(_FIRST_WINDOW + 2 * answered, _WIDEST_WINDOW)
+            return window(answered, _WIDEST_WINDOW)
 
         try:
             while waiting:

@@ -13,7 +13,7 @@ from depbench.resampling.series.detection import both_remember, is_series
 from depbench.resampling.series.innovations import FEWEST_ROWS
 from depbench.resampling.series.scheme import series_null
 from depbench.resampling.series.variable import Variable
-from depbench.resampling.shuffle import INDEPENDENT_ROWS, free_shuffles
+from depbench.resampling.shuffle import IF_INDEPENDENT, INDEPENDENT_ROWS, free_shuffles
 
 
 @null_scheme
@@ -33,8 +33,7 @@ def choose(sample: Sample, resamples: int | None, x: Variable, y: Variable) -> N
         if thinned.n < FEWEST_ROWS and is_series(x, y, timed=time is not None):
             raise NotApplicable(
                 f"The rows look like a series that was filled in: only {thinned.n} of {sample.n:,} "
-                f"are new, which are too few to test; that takes {FEWEST_ROWS}. "
-                'If the rows are independent, say so with sampling="independent".'
+                f"are new, which are too few to test; that takes {FEWEST_ROWS}. " + IF_INDEPENDENT
             )
         # Slow series that are rounded come back to the same values without being copies.
         rounded = all(repeated_rows.has_ties(each.view) for each in (first, second))

@@ -13,6 +13,7 @@ from depbench.numerics.jit import kernel
 from depbench.registry.decorators import null_scheme
 
 INDEPENDENT_ROWS = "the rows are independent"
+IF_INDEPENDENT = 'If the rows are independent, say so with sampling="independent".'
 
 
 @null_scheme

@@ -18,6 +18,7 @@ import numpy as np
 
 from depbench.core.validation import Array
 from depbench.numerics.jit import kernel
+from depbench.resampling.comparison import draw_seed
 from depbench.resampling.null_law import NullLaw
 from depbench.resampling.shuffle import random_orders
 from depbench.resampling.ties import tie_threshold
@@ -102,7 +103,7 @@ class _Climb:
         return chance * np.count_nonzero(climbers.statistics >= threshold) / size
 
     def _shuffled(self, size: int) -> _Population:
-        orders = random_orders(self.n, int(self.rng.integers(2**62)), 0, size)
+        orders = random_orders(self.n, draw_seed(self.rng), 0, size)
         return _Population(orders, self._scores(orders).copy())
 
     def _stir(self, population: _Population, rung: _Rung) -> float:

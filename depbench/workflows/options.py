@@ -19,6 +19,9 @@ REGRESSION_STATUS = 3
 """The exit status when a detector got worse; 1 is an error and 2 a misuse."""
 
 Level = Annotated[float, Option(help="The false-alarm rate at which power is measured.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 Score = Annotated[
     str | None, Option(help="The score to show and rank by, instead of the task's own.")
 ]
@@ -66,9 +69,7 @@ class StudyOptions:
     no_store: Annotated[
         bool, Option("--no-store", help="Neither read nor keep finished trials.")
     ] = False
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-    ] = None
+    scheduler: Scheduler = None
     score: Score = None
     level: Level = LEVEL
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from depbench.cli import analysis
-from depbench.cli.analysis import COLUMNS, File, Plot, Seed, reads_files
+from depbench.cli.analysis import COLUMNS, File, OneDetector, Plot, Seed, reads_files
 from depbench.cli.sampling import GroupsOption, RowOptions, SamplingOption, TimeOption
 from depbench.core.errors import InputError
 from depbench.tables import ReadOptions
@@ -31,9 +31,7 @@ def command(
     y: Annotated[
         Columns, typer.Option("--y", "-y", metavar="COLUMNS", help="The second set's columns.")
     ] = None,
-    detector: Annotated[
-        str | None, typer.Option("--detector", "-d", metavar="SELECTOR", help="See depbench list.")
-    ] = None,
+    detector: OneDetector = None,
     sampling: SamplingOption = "auto",
     time: TimeOption = None,
     groups: GroupsOption = None,

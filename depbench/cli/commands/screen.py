@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from depbench.cli import analysis
-from depbench.cli.analysis import COLUMNS, File, GivenColumns, Plot, Seed, reads_files
+from depbench.cli.analysis import COLUMNS, File, GivenColumns, OneDetector, Plot, Seed, reads_files
 from depbench.cli.sampling import GroupsOption, RowOptions, SamplingOption, TimeOption
 from depbench.core.errors import InputError
 from depbench.core.task import LEVEL
@@ -17,7 +17,7 @@ from depbench.inference.defaults import MIN_ROWS, MOST_KEPT, WIDE_KEPT
 from depbench.outputs import check_outputs, write_output
 from depbench.tables import ReadOptions, write_table
 from depbench.tables.writing import table_suffix
-from depbench.workflows.options import DEFAULT_STORE
+from depbench.workflows.options import DEFAULT_STORE, Scheduler
 from depbench.workflows.printing import JsonFlag, print_json, print_table
 from depbench.workflows.scheduler import connected, resumable
 
@@ -42,9 +42,7 @@ def command(
         list[str] | None, typer.Option("--columns", metavar="COLUMNS", help=COLUMNS)
     ] = None,
     given: GivenColumns = None,
-    detector: Annotated[
-        str | None, typer.Option("--detector", "-d", metavar="SELECTOR", help="See depbench list.")
-    ] = None,
+    detector: OneDetector = None,
     sampling: SamplingOption = "auto",
     time: TimeOption = None,
     groups: GroupsOption = None,
@@ -73,9 +71,7 @@ def command(
     no_store: Annotated[
         bool, typer.Option("--no-store", help="Neither read nor keep finished blocks.")
     ] = False,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-    ] = None,
+    scheduler: Scheduler = None,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Threads.")] = None,
     seed: Seed = 0,
     plot: Plot = None,

@@ -21,13 +21,12 @@ from depbench.resampling.series.innovations import FEWEST_ROWS
 from depbench.resampling.series.scheme import series
 from depbench.resampling.series.sorted_rows import sets_the_order
 from depbench.resampling.series.variable import Variable
-from depbench.resampling.shuffle import INDEPENDENT_ROWS, independent
+from depbench.resampling.shuffle import IF_INDEPENDENT, INDEPENDENT_ROWS, independent
 from depbench.resampling.within_strata import aligned
 
 _LAGS = 1, 3, 7, 13
 _FADING = 0.8  # Of the weights in a mean of the past, which stands in for the further lags.
 _ROWS_FOR_EACH_COLUMN = {True: 4, False: 12}  # A permutation knows nothing of the fit before it.
-_IF_INDEPENDENT = 'If the rows are independent, say so with sampling="independent".'
 
 
 class Tested(NamedTuple):
@@ -94,7 +93,7 @@ def tested(x: Side, y: Side, rows: Rows, adaptable: bool) -> Tested:
     raise NotApplicable(
         "The rows look like a series whose memory neither z nor their own past explains, in as "
         f"many steps as {len(x.view):,} rows allow. Add the time, season or subject to z. "
-        + _IF_INDEPENDENT
+        + IF_INDEPENDENT
     )
 
 

@@ -13,7 +13,7 @@ from depbench.resampling.prefilter.boundaries import hidden_groups
 from depbench.resampling.prefilter.memory import both_remember, either_remembers
 from depbench.resampling.prefilter.whitening import flattened, logarithms, residuals
 from depbench.resampling.pvalue import is_constant
-from depbench.resampling.shuffle import INDEPENDENT_ROWS
+from depbench.resampling.shuffle import IF_INDEPENDENT, INDEPENDENT_ROWS
 
 FEWEST_ROWS = 20
 """Of a series."""
@@ -59,7 +59,7 @@ def _of_ordered_rows(sample: Sample, *, gaps: bool = True) -> Prefiltered:
     if time is not None and sample.n < FEWEST_ROWS:
         raise NotApplicable(
             f"{sample.n} rows of a series are too few to decide; it takes {FEWEST_ROWS}. "
-            'If the rows are independent, say so with sampling="independent".'
+            + IF_INDEPENDENT
         )
     if time is not None and not either_remembers(x, y):
         return Prefiltered("the rows are a series, but show no memory", sample)

@@ -16,6 +16,7 @@ from depbench.resampling.series.excursions import excursions
 from depbench.resampling.series.innovations import FEWEST_ROWS
 from depbench.resampling.series.trend import trendless
 from depbench.resampling.series.variable import Profile, Variable
+from depbench.resampling.shuffle import IF_INDEPENDENT
 from depbench.resampling.strata import orders_within
 
 # Limits on how much the memory that both sides share adds to the variance of a correlation.
@@ -47,8 +48,7 @@ def series_null(sample: Sample, x: Variable, y: Variable) -> Null:
         verb = "look like" if sample.time is None else "are"
         raise NotApplicable(
             f"The rows {verb} a series, and {sample.n} are too few to tell dependence from each "
-            f"variable's own memory; that takes {FEWEST_ROWS}. "
-            'If the rows are independent, say so with sampling="independent".'
+            f"variable's own memory; that takes {FEWEST_ROWS}. " + IF_INDEPENDENT
         )
     if sample.time is not None and (x.is_clock or y.is_clock):
         if sample.categorical:
