@@ -8,6 +8,7 @@ import numpy as np
 from depbench.core.sample import BOOLEANS, Kind, Levels, Sample
 from depbench.core.validation import Array, NanPolicy, complete_variables, read_only, row_labels
 
+_MOST_LEVELS = 20
 _FEWEST_ROWS = 5  # An indicator of fewer is an outlier, which correlates with any other by chance.
 
 
@@ -50,13 +51,13 @@ def encoded(data: Any, name: str) -> tuple[Any, Sequence[Levels | None]]:
     return frame.to_numpy() if row_labels(data) is None else frame, levels
 
 
-def indicators(view: Array, kinds: Sequence[Kind], most: int = 20) -> Array:
+def indicators(view: Array, kinds: Sequence[Kind]) -> Array:
     """An (n, dim) view with each category as a 0/1 column for each of its commonest levels."""
     if "category" not in kinds:
         return view
     columns = [
-        column[:, None] == common_levels(column)[:most] if kind == "category" else column[:, None]
-        for column, kind in zip(view.T, kinds, strict=True)
+        each[:, None] == common_levels(each)[:_MOST_LEVELS] if kind == "category" else each[:, None]
+        for each, kind in zip(view.T, kinds, strict=True)
     ]
     return read_only(np.hstack(columns, dtype=np.result_type(view, float)))
 

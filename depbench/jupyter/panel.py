@@ -124,9 +124,6 @@ class Panel(ABC):
         SavedPicture.update_all(_SAVING_PAUSE * going_on)
         return going_on
 
-    def _save_picture(self) -> None:
-        self._saved.update()
-
     def _save_soon(self) -> None:
         """Update the saved picture, unless another change comes first."""
 

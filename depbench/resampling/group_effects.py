@@ -16,6 +16,7 @@ ROUNDING = 1e-10
 _STRATUM = 4
 _PLAINLY = 1e-5
 _SWEEPS = 20
+_MOST_COMPONENTS = 20
 
 
 class Grouping:
@@ -148,15 +149,15 @@ def without_time(view: Array, time: Array, fewest: int = 5) -> Array:
     return np.asarray(offsets - basis @ (basis.T @ offsets))
 
 
-def principal_components(view: Array, most: int = 20) -> Array:
+def principal_components(view: Array) -> Array:
     """The leading components of the standardised columns, real and of mean square 1.
 
     A wide table is represented by columns from all over it. There are at most n / 3.
     """
-    taken = max(min(3 * most, len(view) // 3), 1)
+    taken = max(min(3 * _MOST_COMPONENTS, len(view) // 3), 1)
     scaled = unit_columns(view[:, :: -(-view.shape[1] // taken)])
     values, vectors = np.linalg.eigh(scaled.T @ scaled)
-    kept = (values > ROUNDING).nonzero()[0][::-1][:most]
+    kept = (values > ROUNDING).nonzero()[0][::-1][:_MOST_COMPONENTS]
     return np.asarray(scaled @ (vectors[:, kept] * np.sqrt(len(view) / values[kept])))
 
 

@@ -13,11 +13,11 @@ SELF_KILL = "killing itself"
 
 @dataclass(frozen=True)
 class Setup:
-    """What a worker needs for the units of one detector on one scenario."""
+    """What a worker needs for the units of one detector on one scenario, or for a screen."""
 
     run: str
     pickles: Sequence[PickledComponent]
-    """The scenario and the detector."""
+    """The scenario and the detector; for a screen, the detector and the null scheme."""
     versions: Mapping[str, str]
     timeout: float
 

@@ -67,6 +67,7 @@ class Sequential(Tally):
     most : int or None
         Give the strong pairs exactly this many resamples, with no pool and no splitting.
     pool : Pool, optional
+        The permuted statistics of like pairs.
     rest : Rest, optional
         The p-values of the pairs that ``nulls`` does not hold.
     total : int, optional

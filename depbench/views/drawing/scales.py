@@ -14,6 +14,8 @@ from depbench.support.wording import number, plain
 from depbench.views.drawing.markup import literal, tick_size, wrapped
 from depbench.views.drawing.style import INK
 
+_LONGEST_LABEL = 24
+
 Naming = Callable[[str, int], str]
 """Gives what to write for a name, in at most so many characters."""
 
@@ -55,10 +57,9 @@ def grid_scale(
     return places
 
 
-def label_places(
-    axis: Axis, values: Sequence[Any], most: int = 24, named: Naming = literal
-) -> None:
+def label_places(axis: Axis, values: Sequence[Any], named: Naming = literal) -> None:
     """Label the places 0, 1, ... with these values, or as many of them as fit."""
+    most = _LONGEST_LABEL
     labels = [plain(number(each), most) for each in values]
     if axis is axis.axes.yaxis:
         step = int(np.ceil(1.9 * len(labels) / _characters(axis)))

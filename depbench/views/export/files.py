@@ -1,4 +1,4 @@
-"""A folder of figures and tables for a paper."""
+"""Which figures and tables an export holds, and writing them."""
 
 import os
 import warnings

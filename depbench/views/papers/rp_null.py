@@ -25,9 +25,9 @@ class NullSamples(NamedTuple):
     """From the null of random projections, which knows only the sizes and the order."""
 
 
-def null_samples(seed: int = 0) -> dict[int, NullSamples]:
+def null_samples() -> dict[int, NullSamples]:
     """The figure's samples, for each number of correlated components."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     (table,) = simulated_tables(rng, range(_COLUMNS, _COLUMNS + 1), _ROWS, 1, lambda share: None)
     samples = {}
     for order in _ORDERS:
