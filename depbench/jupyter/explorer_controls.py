@@ -10,7 +10,8 @@ from depbench.inference.conditional.judging import detector_given
 from depbench.inference.defaults import MIN_ROWS, RESAMPLES
 from depbench.inference.description.quantities import listed
 from depbench.jupyter.explorer_table import Named, Passed, Question
-from depbench.jupyter.form import Form, components_of
+from depbench.jupyter.form import Form
+from depbench.jupyter.offers import components_of
 from depbench.registry.resolve import Entry, detector_for, resolve_detector
 from depbench.tasks.conditional.task import CONDITIONAL
 from depbench.tasks.independence.task import INDEPENDENCE

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import ipywidgets
 
-from depbench.core.component import Component
 from depbench.core.errors import unknown
 from depbench.jupyter.widgets import Chips, close_all, column
-from depbench.registry import Catalogue
 from depbench.support.wording import number, plain
 
-C = TypeVar("C", bound=Component)
 Options = Mapping[Any, str] | Iterable[Any]
 """Values, or a mapping from each value to its label."""
 OnChange = Callable[[dict[str, Any]], None]
@@ -125,14 +122,3 @@ class _Field:
     def _changed(self, change: Any) -> None:
         self._traits["value"] = change.new
         self._on_change({self._key: None if change.new is _NONE else change.new})
-
-
-def components_of(catalogue: Catalogue[C], task: str) -> dict[str, C]:
-    """A task's detectors or scenarios: the user's own, then depbench's, then other packages'."""
-    entries = {k: v for k, v in catalogue.entries().items() if v.serves(task)}
-
-    def place(name: str) -> tuple[bool, bool, str]:
-        ours = getattr(entries[name].function, "__module__", "").startswith("depbench.")
-        return name in catalogue.installed, not ours, name
-
-    return {name: entries[name] for name in sorted(entries, key=place)}

@@ -9,7 +9,8 @@ from depbench.core.errors import InputError
 from depbench.core.selectors import Setting, Value
 from depbench.jupyter.builder.entries import Entry
 from depbench.jupyter.builder.parameter_controls import declare_settings
-from depbench.jupyter.form import Form, components_of
+from depbench.jupyter.form import Form
+from depbench.jupyter.offers import components_of
 from depbench.registry import Catalogue
 
 _MOST_AT_ONCE = 24  # More scenarios than this are offered by family.

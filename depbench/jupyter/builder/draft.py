@@ -22,7 +22,8 @@ from depbench.jupyter.builder.entries import (
     typed_selectors,
     written,
 )
-from depbench.jupyter.form import Form, components_of
+from depbench.jupyter.form import Form
+from depbench.jupyter.offers import components_of
 from depbench.registry.resolve import resolve_detector
 
 
