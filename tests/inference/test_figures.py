@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from matplotlib.colors import same_color
 
 import depbench as db
+from depbench.views.drawing.style import GREY
 
 AWKWARD = r"<b>$\cost$"
 
@@ -143,6 +145,20 @@ def test_one_against_all_is_drawn_as_bars_from_the_strongest(base):
     (axes,) = drawn(db.heat_map(db.screen(table, "dcor", against="y", rng=0)))
     assert [each.get_text() for each in axes.get_yticklabels()] == [AWKWARD, "noise"]
     assert axes.patches[0].get_width() == pytest.approx(0.701822, abs=1e-6)
+
+
+def test_only_discoveries_have_coloured_bars_if_any_pair_was_tested():
+    y, noise = np.random.default_rng(0).normal(size=(2, 100))
+    table = {"linked": y + noise, "short": np.where(np.arange(100) < 12, y, np.nan), "y": y}
+
+    def greys(**options):
+        screened = db.screen(table, "pearson", against="y", time=np.arange(100), rng=0, **options)
+        (axes,) = drawn(db.heat_map(screened))
+        bars = zip(axes.get_yticklabels(), axes.patches, strict=True)
+        return screened.undecided, [k.get_text() for k, v in bars if same_color(v.get_fc(), GREY)]
+
+    assert greys() == (1, ["short"])  # Twelve rows of a series are too few for a test.
+    assert greys(n_resamples=0) == (0, [])
 
 
 def test_the_bars_of_series_show_what_was_tested_and_not_their_trends():

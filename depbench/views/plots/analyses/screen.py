@@ -115,7 +115,7 @@ def _annotate(axes: Axes, pairs: xr.Dataset, digits: bool) -> None:
 def _bars(cells: Cells, width: float) -> Chart:
     best, count = cells.pairs.isel(column=0), len(cells.rows)
     figure, (axes,) = panels_of(1, width, 1.4 + 0.18 * count)
-    faded = (best.qvalue > best.fdr).to_numpy()
+    faded = ~(best.qvalue <= best.fdr).to_numpy() & (cells.found is not None)
     colours = np.where(faded, GREY, np.array(_BY_SIGN)[best.sign.to_numpy().astype(int)])
     bars = axes.barh(range(count), best[cells.measure], color=colours)
     forms = zip(best.form.to_numpy(), best.strength.to_numpy(), strict=True)
