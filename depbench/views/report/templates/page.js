@@ -1,5 +1,5 @@
 // Each has its own tooltip, and a name hidden in one legend stays visible in the others.
-document.querySelectorAll(".parts > section").forEach(enhanceCharts);
+document.querySelectorAll(".parts > section").forEach((host) => enhanceCharts(host));
 
 // Empty cells go last in either direction.
 function sortBy(header, descending) {
