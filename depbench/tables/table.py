@@ -12,7 +12,7 @@ import pandas as pd
 from depbench.core.errors import InputError
 from depbench.tables.categories import as_category, holds_labels
 from depbench.tables.column_parsing import CellError, as_texts, is_text, parse_column
-from depbench.tables.column_selection import find_columns, finds
+from depbench.tables.column_selection import find_columns, finds, folded
 from depbench.tables.notation import BOUNDS, LABELS, SURELY_MISSING, number
 from depbench.tables.options import ReadOptions
 
@@ -124,7 +124,23 @@ class Table:
         )
         gaps = gaps.set_axis(frame.index).rename(columns=dict(enumerate(self.names)))
         self._note_marks(gaps.join(self.marks(frame.select_dtypes(exclude="category").columns)))
+        self._note_spellings(frame.select_dtypes("category"))
         return frame.drop(columns=empty)
+
+    def _note_spellings(self, labelled: pd.DataFrame) -> None:
+        """Labels such as North and NORTH are not merged, since AA and aa may be two genotypes."""
+        doubtful = []
+        for name, column in labelled.items():
+            forms = {label: folded(label) for label in map(str, column.cat.categories)}
+            counts = Counter(forms.values())
+            if twins := [label for label, form in forms.items() if counts[form] > 1]:
+                doubtful.append(f"{listed(twins, 4)} in {name!r}")
+        if doubtful:
+            more = f"; and so in {len(doubtful) - 3:,} more" * (len(doubtful) > 3)
+            self.notes.append(
+                "Kept apart, though they differ only in case, spacing or Unicode form: "
+                f"{'; '.join(doubtful[:3])}{more}."
+            )
 
     def _note_marks(self, marks: pd.DataFrame) -> None:
         for text in pd.Series(marks.to_numpy().ravel()).value_counts().index[:_MOST_NOTED]:

@@ -30,6 +30,19 @@ def test_an_open_ended_scale_is_a_category(tmp_path):
     assert children.isna().sum() == 3
 
 
+@pytest.mark.parametrize("twin", ["SÜD", "Su\u0308d"])
+def test_labels_that_may_be_one_are_kept_apart_and_noted(tmp_path, twin):
+    rows = "x,region\n" + "1,Süd\n2,Nord\n" * 5
+    (path := tmp_path / "a.csv").write_text(rows, encoding="utf-8")
+    assert not read_table(path).attrs["notes"]
+    path.write_text(f"{rows}3,{twin}\n", encoding="utf-8")
+    frame = read_table(path)
+    (note,) = frame.attrs["notes"]
+    assert frame.region.nunique() == 3
+    assert repr(twin) in note
+    assert "Nord" not in note
+
+
 def test_a_category_that_both_files_hold_is_no_component(analyse, tmp_path):
     rng = np.random.default_rng(0)
     site = rng.choice(list("NSW"), 80)
