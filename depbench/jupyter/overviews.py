@@ -18,7 +18,7 @@ from depbench.views.drawing.chart import SIZE, Chart, text_width
 from depbench.views.drawing.style import COLOURS, styled
 from depbench.views.plots.selection import describe_point
 from depbench.views.plots.timing import frontier_chart
-from depbench.views.standings import KEY, flat, standings
+from depbench.views.standings import flat, standings
 
 _MOST_ROWS = 200
 _MOST_BARS = 30
@@ -35,7 +35,7 @@ def leaderboard(
     (standing,) = standings(table := table[table["board"] == board])
     chart = frontier_chart(table, results.detectors, (width, 3.0))
     chart.table = flat(table)
-    notes = " ".join([standing.scoring(about.get("level")), KEY, *standing.notes])
+    notes = " ".join([standing.scoring(about.get("level")), *standing.key, *standing.notes])
     return Content(chart, above=standing_table(standing) + markup.note(notes), about=about)
 
 

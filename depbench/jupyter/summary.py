@@ -8,7 +8,7 @@ from depbench.results.results import Results
 from depbench.results.unfinished import unfinished_message
 from depbench.support.wording import counted
 from depbench.views.drawing.chart import Chart
-from depbench.views.standings import KEY, Standing, standings
+from depbench.views.standings import Standing, standings
 
 PICTURE_DPI = 130
 
@@ -24,10 +24,12 @@ def summary(results: Results) -> str:
     parts = [f"<b>Results:</b> {', '.join(counts)}, {trials:,} trials"]
     parts += map(markup.note, unfinished_message(results.datasets).splitlines())
     for standing in standings(results.leaderboard()):
-        parts += standing_table(standing), *map(markup.note, [standing.scoring(), *standing.notes])
+        parts += (
+            standing_table(standing),
+            *map(markup.note, [standing.scoring(), *standing.key, *standing.notes]),
+        )
     chart = results.plot()
     parts += [
-        markup.note(KEY),
         image(chart, chart.to_bytes("png", dpi=PICTURE_DPI)),
         "<p><code>.panel()</code> explores these results; <code>.summary()</code> lists them.</p>",
     ]

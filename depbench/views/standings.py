@@ -15,7 +15,6 @@ from depbench.views.drawing.quantities import score_text, short_time
 
 Row = dict[str, Any]
 _WORDS = tomllib.loads(Path(__file__).with_name("standings.toml").read_text("utf-8"))
-KEY: str = _WORDS["key"]
 
 
 class Column(NamedTuple):
@@ -105,6 +104,13 @@ class Standing:
             if ranks[other] > row["rank"]
         ]
         return [*self.caveats, *_listed({"Tied across ranks": ties})]
+
+    @property
+    def key(self) -> list[str]:
+        """A sentence that explains the table's marks, if it has any."""
+        columns = [each for each in self.columns if each.field != "detector"]
+        cells = "".join(each.cell(row) for each in columns for row in self.records)
+        return _listed({"Marks": [f"{k} {v}" for k, v in _WORDS["marks"].items() if k in cells]})
 
     @property
     def caveats(self) -> list[str]:

@@ -8,7 +8,7 @@ from depbench.results.results import Results
 from depbench.results.schema import grid_points
 from depbench.results.scores import score_of
 from depbench.views.drawing.quantities import score_text
-from depbench.views.standings import KEY, standings
+from depbench.views.standings import standings
 from depbench.workflows.printing import print_table
 
 _MOST_ROWS = 60
@@ -20,8 +20,7 @@ def print_ranking(results: Results, level: float) -> None:
     for standing in standings(results.leaderboard(level=level)):
         if standing.records:
             print_table(standing.header, standing.rows, standing.title)
-        print(standing.scoring(level), *standing.notes, "", sep="\n")
-    print(KEY)
+        print(standing.scoring(level), *standing.key, *standing.notes, "", sep="\n")
 
 
 def print_grid_scores(results: Results, score: str | None, level: float) -> None:

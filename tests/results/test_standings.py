@@ -49,3 +49,11 @@ def test_a_level_that_the_trials_cannot_resolve_is_said(made_up, shifted):
     (standing,) = standings(results.leaderboard(level=0.001))
     assert "Score" not in standing.header
     assert "needs at least 999 trials" in standing.notes[0]
+
+
+def test_the_key_explains_only_the_marks_that_the_table_has(made_up, shifted):
+    z = shifted(np.random.default_rng(0), [2])
+    (standing,) = standings(made_up({"s": {"a!": z, "b?": z}}).leaderboard())
+    (key,) = standing.key
+    assert key.startswith("Marks: = tied")
+    assert not {"!", "?"} & set(key)

@@ -21,7 +21,7 @@ from depbench.views.export.latex_text import Bold, Latex, escape, with_math
 from depbench.views.export.verdicts import Line, best_and_tied, is_size, lines_of, oversized
 from depbench.views.plots.choices import held_axes, scenarios_for
 from depbench.views.plots.selection import Names, Selection, trials_run
-from depbench.views.standings import KEY, Standing, table_name
+from depbench.views.standings import Standing, table_name
 
 _LEFT_TO_CSV = ("oracle_gap", "samples")
 _OPTIONS = "scenarios", "detectors", "score", "level", "average", "caption", "label", "labels", "at"
@@ -169,7 +169,7 @@ def leaderboard_table(standing: Standing, level: float) -> str:
     ]
     title = f"{board.title}, with equal weight for each scenario."
     meaning = ["Bold: the best, and those tied with it."] * bool(bold)
-    caption = " ".join([title, board.scoring(level), *meaning, KEY, *board.notes])
+    caption = " ".join([title, board.scoring(level), *meaning, *board.key, *board.notes])
     frame = pd.DataFrame(rows, columns=board.header, dtype=object)
     return latex_table(frame, caption, keys=2, label=f"tab:leaderboard-{slug(board.board)}")
 

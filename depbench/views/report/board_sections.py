@@ -9,7 +9,7 @@ from depbench.results.record import Record
 from depbench.support.wording import counted
 from depbench.views.drawing.quantities import score_text
 from depbench.views.report.blocks import Block, Section, section, table, text
-from depbench.views.standings import KEY, Row, Standing, table_name
+from depbench.views.standings import Row, Standing, table_name
 
 _MOST_COLUMNS = 20  # Detectors that fit across a sheet of A4.
 _COST_OF_NO_ANSWER = "Skips and failures count against their detector."
@@ -25,7 +25,7 @@ def board_section(standing: Standing, record: Record) -> Section:
     blocks = [
         text("lead", f"{_verdict(standing, scenarios)} {standing.scoring(record['level'])}"),
         table("ranking", standing.header, standing.rows),
-        *(text("note", each) for each in (*standing.caveats, KEY * bool(standing.records))),
+        *(text("note", each) for each in (*standing.key, *standing.caveats)),
     ]
     parts = {
         "scores": ("Score on each scenario", [*_scores(standing.score, grids)]),
