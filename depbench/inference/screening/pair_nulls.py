@@ -50,7 +50,7 @@ class PairNulls:
             if np.count_nonzero(tied) > _FEW_PAIRS:
                 tied[tied] = may_hold_copies(pairs.columns.values, pairs.a[tied], pairs.b[tied])
             doubtful &= (
-                both_remember(signs.memory[pairs.a], signs.memory[pairs.b])
+                signs.may_be_series(pairs.a, pairs.b)
                 | tied
                 | ((layout.time is not None) & (pairs.n < FEWEST_ROWS))
             )

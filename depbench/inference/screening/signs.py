@@ -9,11 +9,13 @@ import numpy as np
 from depbench.core.sample import Kind
 from depbench.core.validation import Array
 from depbench.resampling.repeated_rows import has_ties
+from depbench.resampling.series.detection import both_remember
 from depbench.resampling.series.memory import memory_pvalue
 from depbench.resampling.series.sorted_rows import grows_in_time
 from depbench.resampling.series.variable import Variable
 
 _CHANCE = 0.05  # The p-value that the table as a whole must reach to show memory.
+_FALSELY_CLEAR = 0.1
 _MATCHES = 3  # So many shuffles with as much memory show that a column's is chance.
 _MOST_SHUFFLED_CELLS = 2**22
 _WITNESSES = 256  # Of thousands of other columns, one would show a running total by chance.
@@ -24,13 +26,19 @@ class Signs(NamedTuple):
 
     memory: Array
     """Roughly the p-value for exchangeable rows; all 1 if chance explains every one of them."""
+    clear: Array
+    """The memory stands out from that which chance gives some among so many columns."""
     tied: Array
     total: Array
     """The column only grows and is a series, so that it never passes for sorted rows."""
 
     @classmethod
     def none(cls, count: int) -> "Signs":
-        return cls(np.ones(count), np.zeros(count, bool), np.zeros(count, bool))
+        return cls(np.ones(count), *np.zeros((3, count), bool))
+
+    def may_be_series(self, a: Array, b: Array) -> Array:
+        """For the pairs of columns a and b. One of the two must show its memory clearly."""
+        return both_remember(self.memory[a], self.memory[b]) & (self.clear[a] | self.clear[b])
 
     @classmethod
     def of(cls, values: Array, kinds: Sequence[Kind], min_rows: int) -> "Signs":
@@ -47,6 +55,9 @@ class Signs(NamedTuple):
         suspects = signs.memory.argsort()[: np.count_nonzero(signs.memory <= level)].tolist()
         if not any(_beats_shuffles(column(k), level) for k in suspects):
             signs.memory[:] = 1
+        ordered = np.sort(signs.memory)  # Benjamini and Hochberg's rule.
+        passing = ordered[ordered * len(values) <= _FALSELY_CLEAR * np.arange(1, len(values) + 1)]
+        signs.clear[:] = signs.memory <= passing.max(initial=-1)
         full = np.flatnonzero(present.all(axis=1)).tolist()
         for k in full:
             others = (values[j] for j in full[:_WITNESSES] if j != k)
