@@ -17,12 +17,10 @@ test-slow: .venv/.dev
 lab: .venv/.lab
 	$(BIN)/jupyter lab notebooks
 
-# The second mypy finds calls that Windows lacks.
 check: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
 docs: .venv/.docs

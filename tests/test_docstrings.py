@@ -107,4 +107,6 @@ if __name__ == "__main__":
     by_name = {each.__name__: path for path, each in PUBLIC.items()}
     profile = TemporaryDirectory(ignore_cleanup_errors=True)  # IPython writes there until the exit.
     os.environ["IPYTHONDIR"] = profile.name
-    sys.exit(any([*map(failed_examples, [by_name[k] for k in sys.argv[1:]] or PUBLIC)]))
+    # Once a shell has started, panels print themselves.
+    every = sorted(PUBLIC, key=lambda path: "InteractiveShell" in PUBLIC[path].__doc__)
+    sys.exit(any([*map(failed_examples, [by_name[k] for k in sys.argv[1:]] or every)]))

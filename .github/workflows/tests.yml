@@ -47,5 +47,7 @@ jobs:
           CI: "" # Skip the tests whose R or Chromium is missing. .ci/run installs both.
           PYTHONUTF8: "1" # The tests' own files are UTF-8.
         run: |
-          pip install --editable ".[test]"
+          pip install --editable ".[test]" mypy
           pytest -n auto --dist loadfile -m "not slow" -ra
+          pytest -n auto --dist loadfile -m slow -ra tests/harness
+          mypy # It knows which calls this system lacks.

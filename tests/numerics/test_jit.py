@@ -117,6 +117,7 @@ def test_listing_the_detectors_does_not_import_numba():
     assert b"numba" not in subprocess.check_output([sys.executable, "-c", code]).split()
 
 
+@pytest.mark.slow
 def test_a_first_run_agrees_with_later_ones_but_for_rounding(tmp_path):
     code = (
         "import depbench as db, numpy as np\n"

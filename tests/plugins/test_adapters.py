@@ -15,7 +15,7 @@ from depbench.conformance import cases, cases_of
 from depbench.core.sample import Sample
 from depbench.registry.resolve import resolve_detector, resolve_scenario
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 ADAPTERS = [
     each.with_params(trees=3) if name == "hyppo.kmerf" else each
     for name, each in registry.detectors.entries().items()

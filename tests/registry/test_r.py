@@ -10,7 +10,7 @@ import scipy
 import depbench as db
 from depbench.registry.resolve import resolve_detector
 
-pytestmark = pytest.mark.usefixtures("r")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("r")]
 SCENARIO = "fading[n=10]"
 X, NOISE = np.random.default_rng(0).normal(size=(2, 40, 3))
 Y = X[:, :2] ** 2 + NOISE[:, :2]

@@ -11,6 +11,8 @@ import depbench as db
 from depbench.cli import main
 from depbench.core.records import Status
 
+pytestmark = pytest.mark.slow
+
 NAMES = [f"weighted_rank_correlation_{k}_with_adaptive_bandwidth" for k in range(9)]
 A4 = {"width": 703, "height": 1031}  # In CSS pixels, within the margins.
 PHONE = {"width": 360, "height": 700}

@@ -17,6 +17,8 @@ from distributed import Client, LocalCluster
 import depbench as db
 from depbench.cli import main
 
+pytestmark = pytest.mark.slow
+
 SCENARIO = "fading[snr=[1,2],n=10]"
 
 
