@@ -46,9 +46,9 @@ CASES = [
     ("skewed", db.detector(covariance, batch=True), 100),
 ]
 DESIGNS = {
-    "no true pair": (in_pairs(COLUMNS, np.empty(0)), 4),
-    "12 true pairs": (in_pairs(COLUMNS, np.linspace(0.4, 0.8, 12)), 2),
-    "16 blocks of 5": ((np.arange(COLUMNS) // 5, np.tile(np.linspace(0.5, 0.9, 5), 16)), 1),
+    "no true pair": (in_pairs(COLUMNS, np.empty(0)), 8),
+    "12 true pairs": (in_pairs(COLUMNS, np.linspace(0.4, 0.8, 12)), 4),
+    "16 blocks of 5": ((np.arange(COLUMNS) // 5, np.tile(np.linspace(0.5, 0.9, 5), 16)), 2),
 }
 
 
