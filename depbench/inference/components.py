@@ -9,7 +9,7 @@ import numpy as np
 from depbench.core.sample import Sample
 from depbench.core.validation import Array, read_only
 from depbench.numerics.cca import above_rounding, normalised, shuffled_correlations
-from depbench.numerics.scaling import standard_columns
+from depbench.numerics.scaling import long_side_first, standard_columns
 from depbench.tasks.order.count import Count, Reduced
 
 
@@ -51,7 +51,7 @@ def components_of(
     scores = [x @ left[:, : count.order], y @ right[: count.order].conj().T]
     scores = [each * np.sqrt(len(x)) for each in scores]
     loadings = [
-        standard_columns(each.table).conj().T @ score / len(x)
+        standard_columns(long_side_first(each.table)).conj().T @ score / len(x)
         for each, score in zip(reduced, scores, strict=True)
     ]
     largest = loadings[0][abs(loadings[0]).argmax(axis=0), range(loadings[0].shape[1])]

@@ -9,6 +9,7 @@ import scipy
 from depbench.core.validation import Array
 
 _BLOCK = 512
+_WELL_CONDITIONED = 1e-4  # A ratio of eigenvalues, at which inner products cost four digits.
 
 
 class Spectrum(NamedTuple):
@@ -88,6 +89,11 @@ def normalised(view: Array, *, center: bool, unitless: bool = False) -> Normalis
 def principal(view: Array) -> tuple[Array, Array]:
     """Return the left singular vectors and the singular values, as far as the numerical rank."""
     n, dim = view.shape
+    if n > max(4 * _BLOCK, 8 * dim):  # The columns' inner products are far quicker to decompose.
+        squares, axes = np.linalg.eigh(view.conj().T @ view)
+        if squares[0] > _WELL_CONDITIONED * squares[-1]:
+            values = np.sqrt(squares[::-1])
+            return view @ (axes[:, ::-1] / values), values
     # The right vectors of wide data are costly and unused; a triangular factor has the same left.
     square = triangular(view.T).T if dim > 2 * n else view
     left, values, _ = svd(square)

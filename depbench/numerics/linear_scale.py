@@ -16,7 +16,7 @@ from depbench.core.validation import Array
 from depbench.numerics.cell_prediction import FactorModel
 from depbench.numerics.normal_scores import latent_scores, normal_scores
 from depbench.numerics.ranks import ranked
-from depbench.numerics.scaling import standard_columns
+from depbench.numerics.scaling import long_side_first, standard_columns
 
 Scale = Literal["values", "logarithms", "normal scores", "normal scores of non-zero values"]
 
@@ -56,7 +56,7 @@ def best_scale(view: Array) -> tuple[Scale, bool]:
     """
     if np.iscomplexobj(view) or len(view) < _FEWEST_ROWS:
         return "values", False
-    values = standard_columns(view)
+    values = standard_columns(long_side_first(view))
     misfits = _misfits(values)
     if misfits.max() <= _gaussian_limit(*view.shape):
         return "values", False
@@ -105,7 +105,9 @@ def _misfits(values: Array) -> Array:
     """Shapiro and Francia's 1 - W for each standardised column, and 0 for a constant one."""
     n = len(values)
     quantiles = scipy.special.ndtri((np.arange(n) + 5 / 8) / (n + 1 / 4))
-    fits = (quantiles @ np.sort(values, axis=0)) ** 2 / (n * quantiles @ quantiles)
+    ordered = np.array(values.T, np.float32, order="C")  # Sorts in half the time.
+    ordered.sort()
+    fits = np.einsum("ij,j->i", ordered, quantiles) ** 2 / (n * quantiles @ quantiles)
     return np.where(fits > 0, np.maximum(1 - fits, 0), 0)
 
 

@@ -11,6 +11,11 @@ Scaling = tuple[float, float, float, float]
 """The factor, origin, mean and scale that `standardise` applies, in that order."""
 
 
+def long_side_first(view: Array) -> Array:
+    """The same table, laid out so that NumPy's loops run along its longer side."""
+    return np.asarray(view, order="F" if len(view) > view.shape[1] else "C")
+
+
 def standard_columns(view: Array) -> Array:
     """Columns of mean 0 and variance 1, from any units. A constant one becomes exactly 0."""
     if np.iscomplexobj(view) and not view.imag.any():

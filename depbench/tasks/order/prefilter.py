@@ -10,6 +10,7 @@ from depbench.core.sample import Sample
 from depbench.core.validation import Array, read_only
 from depbench.numerics.cca import shuffled_correlations
 from depbench.numerics.linear_scale import Scaled, on_linear_scale
+from depbench.numerics.scaling import long_side_first
 from depbench.resampling.detector_calls import output
 from depbench.resampling.group_effects import unit_columns
 from depbench.resampling.prefilter import Prefiltered, prefilter
@@ -71,7 +72,7 @@ def _on_linear_scales(sample: Sample) -> Prefiltered:
 
 def _untailed(view: Array) -> Scaled:
     """Only long tails call for a transform here: trends, waves and walks would be bent by one."""
-    squares = unit_columns(view) ** 2
+    squares = unit_columns(long_side_first(view)) ** 2
     kurtosis = len(view) * np.einsum("ij,ij->j", squares, squares).max()
     if kurtosis <= _LONG_TAILED:
         return Scaled(view, "values")

@@ -83,7 +83,8 @@ def _has_heavy_repeats(view: View, basis: Array) -> bool:
     """Whether rows repeat, as discrete ones do, in groups small enough to coincide."""
     heavy = view.data[np.einsum("ij,ij->i", basis.conj(), basis).real >= _COARSE]
     # Only equal rows give equal sums with these unrelated coefficients.
-    sums = np.sort((heavy * np.cos(np.arange(heavy.shape[1]))).sum(axis=1))
+    heavy *= np.cos(np.arange(heavy.shape[1]))
+    sums = np.sort(heavy.sum(axis=1))
     return bool((sums[1:] == sums[:-1]).any())
 
 
