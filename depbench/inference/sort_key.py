@@ -50,7 +50,7 @@ def sort_key(table: Iterable[pd.Series], tested: Iterable[pd.Series]) -> str | N
     full = [each for each in others if not np.isnan(each).any()]
     for column, values in keys:
         known = ~np.isnan(values)
-        if is_sorted_sample(values[known], (each[known] for each in full)):
+        if known.mean() > 0.5 and is_sorted_sample(values[known], (each[known] for each in full)):
             curves = _curves(values)
             if all(_memory_left(each, curves) * len(others) > _LEVEL for each in others):
                 return str(column.name)

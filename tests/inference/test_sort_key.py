@@ -59,3 +59,11 @@ def test_a_survey_that_is_sorted_by_income_is_screened_as_independent_rows():
     found, plain = (db.screen(voters, sampling=k, rng=0) for k in ("auto", "independent"))
     assert found.equals(plain)
     assert found.assumed.startswith("the table is sorted by 'income'")
+
+
+def test_a_column_that_is_mostly_empty_is_no_key():
+    """Its gaps would take up a step that two series make when it stops."""
+    rng, early = np.random.default_rng(0), np.arange(300) < 100
+    a, b = 2 * early + rng.normal(size=(2, 300))
+    dose = np.where(early, np.sort(rng.normal(size=300)), np.nan)
+    assert key_of(pd.DataFrame({"dose": dose, "a": a, "b": b})) is None
