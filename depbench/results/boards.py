@@ -10,6 +10,7 @@ from depbench.core.records import Status
 from depbench.core.score import Score, Trials
 from depbench.core.task import Board, Task, check_scoring
 from depbench.core.validation import Array
+from depbench.results.masks import count_true, has_status, is_finished
 from depbench.results.paired import Paired, paired_scores
 from depbench.results.schema import grid_points, messages_of, seconds_of
 from depbench.results.scores import failed, score_of, skipped, task_of, trial_values, trials_of
@@ -57,6 +58,8 @@ class BoardScores:
 
     def only(self, chosen: Array) -> "BoardScores":
         """The board of the points in a mask."""
+        if chosen.all():
+            return self
         scores, cells = self.scores[:, chosen], self.cells[:, chosen]
         return replace(self, points=self.points[chosen], scores=scores, cells=cells)
 
@@ -69,7 +72,9 @@ def boards_of(datasets: Mapping[str, xr.Dataset], level: float) -> list[BoardSco
     tasks = {label: task_of(each) for label, each in datasets.items()}
     ordered = sorted(tasks.values(), key=lambda task: (not task.tests, task.name))
     parts: dict[str, list[BoardScores]] = {k.name: [] for task in ordered for k in task.ranked_on}
-    pending = sum(int((k["status"].values == Status.PENDING).sum()) for k in datasets.values())
+    pending = sum(
+        int(np.count_nonzero(~is_finished(k["status"].values))) for k in datasets.values()
+    )
     for label, dataset in datasets.items():
         task, score, trials = tasks[label], score_of(dataset), trials_of(dataset, level)
         cells, (scores, counted) = (
@@ -93,7 +98,7 @@ def boards_of(datasets: Mapping[str, xr.Dataset], level: float) -> list[BoardSco
 def _shared(board: BoardScores) -> BoardScores:
     """Work that a detector has not reached must count neither for it nor against it."""
     reached = board.cells["reached"]
-    return board if reached.all() else board.only(np.all(reached[reached.any(1)], axis=0))
+    return board.only(np.all(reached[reached.any(1)], axis=0))
 
 
 def _lies_on(board: Board, dataset: xr.Dataset, task: Task) -> Array:
@@ -106,6 +111,8 @@ def _lies_on(board: Board, dataset: xr.Dataset, task: Task) -> Array:
 
 
 def _joined(parts: list[BoardScores]) -> BoardScores:
+    if len(parts) == 1:
+        return parts[0]
     return replace(
         parts[0],
         points=np.concatenate([each.points for each in parts]),
@@ -116,20 +123,20 @@ def _joined(parts: list[BoardScores]) -> BoardScores:
 
 def _cells(dataset: xr.Dataset, task: Task, score: Score, trials: Trials) -> Array:
     status, samples = trials.status, (-2, -1)
-    finished, answered = status != Status.PENDING, status == Status.OK
+    finished, answered = is_finished(status), has_status(status, Status.OK)
     cells = np.zeros(status.shape[:-2], _CELL)
     cells["seconds"], cells["skipped"] = seconds_of(dataset, score), skipped(dataset)
     cells["resolved"] = score.resolves(trials)
     cells["reached"] = finished.any(-1).all(-1) & (cells["resolved"] | finished.all(samples))
-    cells["answered"] = answered.sum(samples) / np.maximum(finished.sum(samples), 1)
+    cells["answered"] = count_true(answered, 2) / np.maximum(count_true(finished, 2), 1)
     cells["answered"] *= cells["reached"]
     lost = failed(dataset)
-    cells["failed"], cells["failed_null"] = lost.sum(samples), (lost & trials.null).sum(samples)
+    cells["failed"], cells["failed_null"] = count_true(lost, 2), count_true(lost & trials.null, 2)
     reasons = dataset["reason"].values.reshape(*cells.shape, -1)
     first = np.take_along_axis(reasons, (reasons >= 0).argmax(-1, keepdims=True), -1)[..., 0]
     cells["reason"] = messages_of(dataset)[first]
     if task.size:
         alarms, nulls = trial_values(task.size, trials, ranked=True)
-        nulls &= ~cells["skipped"][..., None]
-        cells["nulls"], cells["alarms"] = nulls.sum(-1), alarms.sum(-1, where=nulls)
+        nulls[cells["skipped"]] = False
+        cells["nulls"], cells["alarms"] = count_true(nulls), alarms.sum(-1, where=nulls)
     return cells.reshape(len(cells), -1)

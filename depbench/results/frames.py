@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from depbench.core.records import Status
 from depbench.core.validation import Array
+from depbench.results.masks import count_true, is_finished
 from depbench.results.schema import grid_parameters, messages_of, seconds_of
 from depbench.results.scores import failed, score_of, scores_of, skipped, too_fine, trials_of
 
@@ -19,13 +19,14 @@ def summary_frame(
     frames = []
     for label, dataset in datasets.items():
         scores, status = scores_of(dataset, score, level), dataset["status"].values
-        declined, finished = skipped(dataset), status != Status.PENDING
-        reasons = np.where(declined, dataset["reason"].values.max((-2, -1)), -1)
+        declined, finished = skipped(dataset), is_finished(status)
+        reasons = np.full(declined.shape, -1)
+        reasons[declined] = dataset["reason"].values[declined].max((-2, -1))
         columns = {
             **{name: scores[name].values for name in ("score", "low", "high")},
             "seconds": seconds_of(dataset, score_of(dataset, score)),
-            "failed": failed(dataset).sum((-2, -1)),
-            "trials": finished.sum(-1).min(-1),
+            "failed": count_true(failed(dataset), 2),
+            "trials": count_true(finished).min(-1),
             "skipped": np.where(
                 declined
                 | score_of(dataset, score).resolves(trials_of(dataset, level))
@@ -43,7 +44,7 @@ def summary_frame(
 def failure_frame(datasets: Mapping[str, xr.Dataset]) -> pd.DataFrame:
     frames = []
     for label, dataset in datasets.items():
-        where = np.nonzero(failed(dataset))
+        where = np.unravel_index(np.flatnonzero(lost := failed(dataset)), lost.shape)
         messages = messages_of(dataset)[dataset["reason"].values[where]]
         frames.append(pd.DataFrame({**_labels(label, dataset, where), "message": messages}))
     return stacked(frames, datasets.values())
@@ -51,7 +52,7 @@ def failure_frame(datasets: Mapping[str, xr.Dataset]) -> pd.DataFrame:
 
 def count_failures(datasets: Mapping[str, xr.Dataset]) -> int:
     """The length of `failure_frame`, without making that table."""
-    return sum(int(failed(each).sum()) for each in datasets.values())
+    return sum(int(np.count_nonzero(failed(each))) for each in datasets.values())
 
 
 def _labels(scenario: str, dataset: xr.Dataset, positions: Iterable[Array]) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import scipy
 
-from depbench.core.records import Status
 from depbench.core.score import Estimate, Score, Trials
 from depbench.core.validation import Array
 from depbench.numerics.laws import Z
+from depbench.results.masks import count_true, is_finished
 from depbench.results.scores import trial_values
 
 
@@ -78,17 +78,18 @@ def paired_scores(score: Score, trials: Trials) -> tuple[Paired, Array]:
     bias: Array | float = 0.0
     if score.influence:
         value, terms, bias = score.influence(trials)
-        counted = trials.status != Status.PENDING
+        counted = is_finished(trials.status)
     else:
         terms, counted = (each[..., None, :] for each in trial_values(score, trials, ranked=True))
-        value = terms.sum((-2, -1), where=counted) / counted.sum((-2, -1))
-    counts = counted.sum(-1, keepdims=True)
+        value = terms.sum((-2, -1), where=counted) / count_true(counted, 2)
+    counts = count_true(counted)[..., None]
     fewest = counts.min((-2, -1))
     # A single trial says nothing of the spread, however many points are averaged.
     step = np.where(fewest > 1, bool(score.influence or terms.dtype == bool) / fewest, np.inf)
     # Student's factor, because the variance is estimated from the trials themselves.
     student = scipy.special.stdtrit(counts - 1, 0.975) / Z / np.sqrt(counts * (counts - 1))
-    terms = (terms - terms.sum(-1, where=counted, keepdims=True) / counts) * student
+    terms = terms - terms.sum(-1, where=counted, keepdims=True) / counts
+    terms *= student
     if score.root:
         value = np.sqrt(value)
         terms /= 2 * value[..., None, None]
@@ -96,6 +97,6 @@ def paired_scores(score: Score, trials: Trials) -> tuple[Paired, Array]:
         value, terms = abs(value), terms * np.where(value < 0, -1, 1)[..., None, None]
     known, shape = (fewest > 0) & score.resolves(trials), (len(counted), -1)
     value = np.where(known & ~np.isnan(value), value, score.worst).reshape(shape)
-    terms = np.where(counted & np.isfinite(terms), terms, 0).reshape(*value.shape, -1)
+    np.copyto(terms, 0, where=~(counted & np.isfinite(terms)))
     bias, step = (np.where(known, each, 0).reshape(shape) for each in (bias, step))
-    return Paired(value, terms, bias, step), known.reshape(shape)
+    return Paired(value, terms.reshape(*value.shape, -1), bias, step), known.reshape(shape)

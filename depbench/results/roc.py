@@ -1,5 +1,7 @@
 """Size-adjusted power: each detector is held to a threshold from its own null statistics."""
 
+from functools import cached_property
+
 import numpy as np
 import scipy
 
@@ -7,6 +9,7 @@ from depbench.core.records import Status
 from depbench.core.score import Estimate, Influence, Trials
 from depbench.core.validation import Array
 from depbench.numerics.laws import Z, wilson
+from depbench.results.masks import count_true, has_status, is_finished
 
 
 class Roc:
@@ -17,27 +20,33 @@ class Roc:
     """
 
     def __init__(self, trials: Trials) -> None:
-        finished, answered = trials.status != Status.PENDING, trials.status == Status.OK
-        self.null_count, self.count = np.moveaxis(finished.sum(-1), -1, 0)
-        known = np.where(answered, trials.output, np.nan)
-        self.null, self.dependent, self._finished = known[..., 0, :], known[..., 1, :], finished
-        self.null[(finished & ~answered)[..., 0, :]] = np.inf
-        self._descending = -self.null  # Sorted in place, as copies take longer than the sort.
-        self._descending.sort()  # NaN sorts last.
-        self._descending *= -1
+        finished, answered = is_finished(trials.status), has_status(trials.status, Status.OK)
+        self.null_count, self.count = np.moveaxis(count_true(finished), -1, 0)
+        known = np.broadcast_to(trials.output, answered.shape)
+        if not answered.all():
+            known = np.where(answered, known, np.nan)
+            known[..., 0, :][(finished & ~answered)[..., 0, :]] = np.inf
+        self.null, self.dependent, self._known = known[..., 0, :], known[..., 1, :], known
+
+    @cached_property
+    def _ascending(self) -> Array:
+        """The null statistics, with NaN last."""
+        return np.sort(self.null)
+
+    @cached_property
+    def _sorted_count(self) -> Array:
+        return count_true(~np.isnan(self._ascending))
+
+    def _largest(self, rank: Array | int) -> Array:
+        """The null statistic that has ``rank`` of them before it, from the top; NaN if none has."""
+        place = self._sorted_count - 1 - rank
+        found = np.take_along_axis(self._ascending, np.maximum(place, 0)[..., None], -1)[..., 0]
+        return np.where(place < 0, np.nan, found)
 
     def threshold(self, level: Array | float) -> Array:
         """The null statistic that has a share ``level`` of them at or above it."""
         rank = np.ceil(np.nan_to_num(level * self.null_count) - 1e-9).astype(int)
-        return np.take_along_axis(self._descending, np.maximum(rank - 1, 0)[..., None], -1)[..., 0]
-
-    def rejections(self, statistics: Array, level: Array | float) -> Array:
-        """Each statistic's chance of rejection by the test whose size on the null is ``level``.
-
-        That is 1 above the threshold, 0 below, and at it the fraction that makes the size exact.
-        """
-        threshold, fraction = (each[..., None] for each in self._test(level))
-        return (statistics > threshold) + fraction * (statistics == threshold)
+        return self._largest(np.maximum(rank - 1, 0))
 
     def power(self, level: Array | float) -> Array:
         threshold, fraction = self._test(level)
@@ -75,9 +84,8 @@ class Roc:
         Rank 0 lies as far above the largest as that is above the median, provided that there are
         enough null statistics to expect one beyond the true threshold.
         """
-        largest = self._descending[..., :1]
-        median = np.take_along_axis(self._descending, self.null_count[..., None] // 2, -1)
-        beyond = (self.dependent > 2 * largest - median).sum(-1) / self.count
+        edge = 2 * self._largest(0) - self._largest(self.null_count // 2)
+        beyond = count_true(self.dependent > edge[..., None]) / self.count
         powers = [
             np.select(
                 [each < 1, each > self.null_count],
@@ -106,17 +114,22 @@ class Roc:
         bias = slope * (size - level) + bend / 2 * size * (1 - size) / (count + 2)
         # The slope rests on the few null statistics near the threshold, hence Student's factor.
         slope *= scipy.special.stdtrit((lax - strict) * count, 0.975) / Z
-        alarms, hits = (self.rejections(each, level) for each in (self.null, self.dependent))
-        return Influence(self.power(level), np.stack([-slope[..., None] * alarms, hits], -2), bias)
+        # Each one's chance of rejection: 1 above the threshold, 0 below, and a fraction at it.
+        threshold, fraction = (each[..., None, None] for each in self._test(level))
+        terms = fraction * (self._known == threshold)
+        terms += self._known > threshold
+        terms[..., 0, :] *= -slope[..., None]
+        return Influence(self.power(level), terms, bias)
 
     def area_influence(self) -> Influence:
         """For each sample, the share of its comparisons that the dependent side wins."""
-        wins = np.zeros(self._finished.shape)
+        wins = np.zeros(self._known.shape)
         for cell in np.ndindex(self.count.shape):
-            null, dependent = self.null[cell], self.dependent[cell]
-            nulls, answers = (np.sort(each[~np.isnan(each)]) for each in (null, dependent))
-            wins[cell][0] = (len(answers) - _below(answers, null)) / self.count[cell]
-            wins[cell][1] = ~np.isnan(dependent) * _below(nulls, dependent) / self.null_count[cell]
+            null, dependent = self._known[cell]
+            by_null, by_dependent = _order(null), _order(dependent)
+            won = _wins(null[by_null], dependent[by_dependent])
+            wins[cell][0][by_null] = won[0] / self.count[cell]
+            wins[cell][1][by_dependent] = won[1] / self.null_count[cell]
         return Influence(wins[..., 1, :].sum(-1) / self.count, wins)
 
     @np.errstate(divide="ignore", invalid="ignore")
@@ -126,9 +139,15 @@ class Roc:
         Its variance is the larger of DeLong's and of Hanley and McNeil's: the first alone covers
         too seldom near an area of 1.
         """
-        area, wins, _ = self.area_influence()
-        squares = ((wins - area[..., None, None]) ** 2).sum(-1, where=self._finished)
-        variance = (squares / self._finished.sum(-1) ** 2).sum(-1)
+        area, variance = np.zeros((2, *self.count.shape))
+        for cell in np.ndindex(self.count.shape):
+            counts = self.null_count[cell], self.count[cell]
+            # Sorting alone is much faster than `area_influence`, which keeps the trials' order.
+            won = _wins(*(np.sort(each[~np.isnan(each)]) for each in self._known[cell]))
+            area[cell] = mean = won[1].sum() / (counts[0] * counts[1])
+            for wins, own, other in zip(won, counts, counts[::-1], strict=True):
+                squares = ((wins / other - mean) ** 2).sum() + (own - len(wins)) * mean**2
+                variance[cell] += squares / own**2
         shape = (1 - area) / (2 - area) + area / (1 + area)
         pairs, typical = self.count * self.null_count, (self.count + self.null_count) / 2
         count = np.fmin(pairs / (1 + (typical - 1) * shape), area * (1 - area) / variance)
@@ -138,12 +157,26 @@ class Roc:
 def _above_and_tied(statistics: Array, threshold: Array) -> tuple[Array, Array]:
     """How many statistics of each cell exceed its threshold, and how many equal it."""
     above, tied = statistics > threshold[..., None], statistics == threshold[..., None]
-    return above.sum(-1, np.int32), tied.sum(-1, np.int32)
+    return count_true(above), count_true(tied)
 
 
-def _below(ascending: Array, values: Array) -> Array:
-    """How many of ``ascending`` lie below each value, counting ties as a half."""
-    order, counts = np.argsort(values), np.empty(len(values))  # Sorted values are found sooner.
-    sides = (np.searchsorted(ascending, values[order], side) for side in ("left", "right"))
-    counts[order] = sum(sides) / 2
-    return counts
+def _order(statistics: Array) -> Array:
+    """The places of those that are not NaN, from the least. A NaN would slow the sort."""
+    known = np.flatnonzero(~np.isnan(statistics))
+    return (
+        np.argsort(statistics)
+        if len(known) == len(statistics)
+        else known[statistics[known].argsort()]
+    )
+
+
+def _wins(null: Array, dependent: Array) -> tuple[Array, Array]:
+    """For each of these sorted statistics, how many comparisons the dependent side wins.
+
+    A tie counts as a half.
+    """
+    below = np.searchsorted(null, dependent)
+    up_to, tied = below.copy(), np.append(null, np.nan)[below] == dependent
+    up_to[tied] = np.searchsorted(null, dependent[tied], "right")
+    passed = np.bincount(np.concatenate([below, up_to]), minlength=len(null) + 1).cumsum()
+    return len(dependent) - passed[:-1] / 2, (below + up_to) / 2

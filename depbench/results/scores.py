@@ -16,6 +16,7 @@ from depbench.core.score import Estimate, Score, Trials
 from depbench.core.task import LEVEL, Task, check_scoring
 from depbench.core.validation import Array
 from depbench.numerics.laws import wilson
+from depbench.results.masks import count_true, has_status, is_finished
 
 
 def task_of(dataset: xr.Dataset) -> Task:
@@ -55,7 +56,9 @@ def trials_of(dataset: xr.Dataset, level: float = LEVEL) -> Trials:
     output, truth, pvalue = map(spread, (task.output, f"true_{task.truth}", "pvalue"))
     if "evidence" in dataset:
         output = np.where(np.isnan(evidence := spread("evidence")), output, evidence)
-    null = np.broadcast_to((dataset["hypothesis"].values == "null")[:, None], status.shape)
+    # Written out along the trials, since logic on a broadcast last axis is many times slower.
+    null = np.repeat((dataset["hypothesis"].values == "null")[:, None], status.shape[-1], -1)
+    null = np.broadcast_to(null, status.shape)
     least = np.nan_to_num(dataset["least_pvalue"].values) if "least_pvalue" in dataset else 0.0
     independent = bool(dataset.attrs["independent"])
     return Trials(output, truth, pvalue, status.values, null, independent, level, least)
@@ -69,11 +72,11 @@ def trial_values(score: Score, trials: Trials, *, ranked: bool = False) -> tuple
     """
     assert score.value
     values = np.broadcast_to(score.value(trials), trials.status.shape)
-    counted = (trials.status != Status.PENDING) & (
+    counted = is_finished(trials.status) & (
         score.applies(trials) if score.applies else ~trials.null
     )
-    counted &= score.resolves(trials)[..., None, None]
-    answered = (trials.status == Status.OK) & ~np.isnan(values)
+    counted[~score.resolves(trials)] = False
+    answered = has_status(trials.status, Status.OK) & ~np.isnan(values)
     instead: Any = score.worst if score.unanswered is None else score.unanswered
     if np.isnan(instead):
         instead, counted = score.worst, counted & (answered | ranked)
@@ -84,23 +87,30 @@ def trial_values(score: Score, trials: Trials, *, ranked: bool = False) -> tuple
     elif values.dtype == bool and instead in (0, 1):
         instead = bool(instead)
     shape = *counted.shape[:-2], -1
-    return np.where(answered, values, instead).reshape(shape), counted.reshape(shape)
+    filled = values.astype(np.result_type(values, instead))
+    np.copyto(filled, instead, where=~answered)
+    return filled.reshape(shape), counted.reshape(shape)
 
 
 def scores_of(dataset: xr.Dataset, name: str | None = None, level: float = LEVEL) -> xr.Dataset:
     """``score``, ``low`` and ``high`` over detector and grid; NaN where there is no number."""
     check_scoring([], None, level)
     score, trials = score_of(dataset, name), trials_of(dataset, level)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        estimate = score.estimate(trials) if score.estimate else mean(*trial_values(score, trials))
-        values = np.sqrt(np.maximum(estimate, 0)) if score.root else np.array(estimate)
-    values = np.where(skipped(dataset) | ~score.resolves(trials), np.nan, values)
+    values = np.where(skipped(dataset), np.nan, estimates(score, trials))
     cells = dataset["seconds"]
     return xr.Dataset(
         {k: (cells.dims, v) for k, v in zip(Estimate._fields, values, strict=True)},
         cells.coords,
         {"score": score.name, "title": score.title, "level": level},
     )
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def estimates(score: Score, trials: Trials) -> Array:
+    """The score and its interval's ends, along a first axis; NaN where the level is too fine."""
+    estimate = score.estimate(trials) if score.estimate else mean(*trial_values(score, trials))
+    values = np.sqrt(np.maximum(estimate, 0)) if score.root else np.array(estimate)
+    return np.where(score.resolves(trials), values, np.nan)
 
 
 def too_fine(level: float) -> str:
@@ -111,10 +121,11 @@ def too_fine(level: float) -> str:
 
 def mean(values: Array, counted: Array) -> Estimate:
     """The mean along the last axis, with Wilson's interval for booleans and else Student's."""
-    count = counted.sum(-1)
-    centre = values.sum(-1, where=counted) / count
+    count = count_true(counted)
     if values.dtype == bool:
-        return Estimate(centre, *wilson(centre, count))
+        share = count_true(values & counted) / count
+        return Estimate(share, *wilson(share, count))
+    centre = values.sum(-1, where=counted) / count
     variance = ((values - centre[..., None]) ** 2).sum(-1, where=counted) / (count - 1)
     spread = scipy.special.stdtrit(count - 1, 0.975) * np.sqrt(variance / count)
     return Estimate(centre, centre - spread, centre + spread)
@@ -123,12 +134,13 @@ def mean(values: Array, counted: Array) -> Estimate:
 def skipped(dataset: xr.Dataset) -> Array:
     """Where a detector declined every sample."""
     status = dataset["status"].values
-    declined = status == Status.SKIPPED
-    return declined.any((-2, -1)) & (declined | (status == Status.PENDING)).all((-2, -1))
+    declined = has_status(status, Status.SKIPPED)
+    return np.asarray(declined.any((-2, -1)) & (declined | ~is_finished(status)).all((-2, -1)))
 
 
 def failed(dataset: xr.Dataset) -> Array:
     """The samples that a detector failed on, or declined without declining them all."""
     status = dataset["status"].values
-    unanswered = (status == Status.FAILED) | (status == Status.SKIPPED)
-    return unanswered & ~skipped(dataset)[..., None, None]
+    unanswered = is_finished(status) & ~has_status(status, Status.OK)
+    unanswered[skipped(dataset)] = False
+    return unanswered

@@ -6,6 +6,7 @@ from scipy import stats
 
 from depbench.core.records import Status
 from depbench.core.score import Trials
+from depbench.numerics.laws import wilson
 from depbench.results.roc import Roc
 from depbench.results.scores import mean
 
@@ -85,3 +86,23 @@ def test_plain_intervals_match_scipy():
 
 def test_the_threshold_leaves_the_level_at_or_above_it():
     assert roc(np.arange(60), np.arange(60)).threshold(0.05) == 57
+
+
+@given(tied, tied, st.sets(st.integers(0, 59), max_size=9), st.integers(15, 30))
+def test_the_areas_terms_and_interval_are_those_of_all_pairs(null, dependent, failures, done):
+    statistics = np.array([null, dependent], float)
+    statistics.flat[[*failures]] = np.nan
+    status = np.where(np.isnan(statistics), Status.FAILED, Status.OK)
+    status[1, done:] = Status.PENDING
+    curves = roc(*statistics, status)
+    null, dependent = statistics[0], statistics[1, :done, None]
+    wins = (dependent > null) + (dependent == null) / 2  # A failure, on either side, is a loss.
+    area, shares = wins.mean(), (wins.mean(0), wins.mean(1))
+    influence = curves.area_influence()
+    assert influence.score == pytest.approx(area)
+    assert influence.terms[0, 0] == pytest.approx(shares[0])
+    assert influence.terms[0, 1, :done] == pytest.approx(shares[1])
+    count = 30 * done / (1 + (14 + done / 2) * ((1 - area) / (2 - area) + area / (1 + area)))
+    if delong := sum(each.var() / len(each) for each in shares):
+        count = min(count, area * (1 - area) / delong)
+    assert np.ravel(curves.area()) == pytest.approx([area, *wilson(area, count)])
