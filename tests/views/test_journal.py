@@ -1,5 +1,6 @@
 """Figures for print, the user's own axes and labels, and the views of a simulation section."""
 
+import io
 import re
 
 import matplotlib as mpl
@@ -9,6 +10,7 @@ from matplotlib.figure import Figure
 
 import depbench as db
 from depbench.core.records import Status
+from depbench.views.drawing.style import styled
 from depbench.views.export.files import export
 from depbench.views.plots.catalogue import VIEWS
 
@@ -183,3 +185,25 @@ def test_exporting_all_views_leaves_out_the_users_own_rows(tmp_path, monkeypatch
 def test_a_wrong_layout_is_named(along_n, options, message):
     with pytest.raises(db.InputError, match=message):
         along_n.plot(**options)
+
+
+def test_a_grid_scores_each_panel_once_and_keeps_nothing_for_the_next_figure(studied, monkeypatch):
+    results = db.Results({"fading": studied["fading"].copy(deep=True)}, studied.provenance)
+    scored, summary = [], db.Results.summary
+    monkeypatch.setattr(db.Results, "summary", lambda *a, **k: scored.append(1) or summary(*a, **k))
+    before = results.plot(panels="model", score="auc").table["score"]
+    assert len(scored) == 2
+    results["fading"]["statistic"].values *= -1
+    after = results.plot(panels="model", score="auc").table["score"]
+    np.testing.assert_allclose(after, 1 - before, atol=1e-12)
+
+
+@pytest.mark.parametrize("options", [{}, {"bbox_inches": "tight"}])
+def test_a_grid_is_saved_as_matplotlib_would_save_it(along_n, options):
+    ours, plain = (along_n.plot(panels="scenario") for _ in range(2))
+    for width in (6.5, 4):  # The layout must follow a change after the first save.
+        for each in (ours, plain):
+            each.set_figwidth(width)
+        with styled():
+            Figure.savefig(plain, expected := io.BytesIO(), format="png", **options)
+        assert ours.to_bytes("png", **options) == expected.getvalue()

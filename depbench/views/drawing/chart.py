@@ -9,7 +9,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import LayoutEngine
 from matplotlib.lines import Line2D
 
 from depbench.core.errors import InputError
@@ -75,6 +77,7 @@ class Chart(Surface, Figure):
         Surface.__init__(self, legend)
         self.tags: dict[str, tuple[str, bool]] = {}
         """For each gid: its series, and whether it is that series' entry in the legend."""
+        self._hidden_engine: LayoutEngine | None = None
 
     def set_margins(
         self, left: float = 0.72, right: float = 0.15, bottom: float = 0.48, top: float = 0.52
@@ -172,7 +175,22 @@ class Chart(Surface, Figure):
 
     @styled()
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        super().savefig(*arguments, **options)
+        engine = self.get_layout_engine()
+        if engine is None or options.get("bbox_inches"):
+            return super().savefig(*arguments, **options)
+        # If savefig saw the engine, it would draw everything twice. `draw` puts it back in time.
+        self.set_layout_engine(None)
+        self._hidden_engine = engine
+        try:
+            super().savefig(*arguments, **options)
+        finally:
+            self._hidden_engine = None
+            self.set_layout_engine(engine)
+
+    def draw(self, renderer: RendererBase) -> None:
+        if self._hidden_engine:
+            self.set_layout_engine(self._hidden_engine)
+        super().draw(renderer)
 
     def to_bytes(self, format: str, **options: Any) -> bytes:
         """Give the figure as the contents of a file.

@@ -1,12 +1,14 @@
 """The distribution of p-values under the null."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import scipy
 import xarray as xr
 
 from depbench.core.errors import InputError
-from depbench.results.scores import scores_of, task_of, trial_values, trials_of
+from depbench.results.scores import estimates, skipped, task_of, trial_values, trials_of
 from depbench.views.drawing.chart import Place
 from depbench.views.drawing.scales import round_ticks, rule
 from depbench.views.drawing.style import INK
@@ -34,10 +36,11 @@ def pvalues(chosen: Selection, place: Place, highlight: Names = None, up_to: flo
         return chart.notice(reason)
     # The size at each level, so that the curve agrees with every table, on failures too.
     levels = np.minimum(np.arange(1, _STEPS + 1) * up_to / _STEPS, 1 - 1e-12).round(12)
-    sizes = [scores_of(chosen.dataset, chosen.score.name, each)["score"].values for each in levels]
-    curves = np.reshape(sizes, (_STEPS, -1)).T
+    outcomes = trials_of(chosen.dataset, level=1)
+    sizes = [estimates(chosen.score, replace(outcomes, level=each))[0] for each in levels]
+    curves = np.where(skipped(chosen.dataset), np.nan, sizes).reshape(_STEPS, -1).T
     looks = chosen.highlighted(highlight)
-    counts = trial_values(chosen.score, trials_of(chosen.dataset, level=1))[1].sum(-1).ravel()
+    counts = trial_values(chosen.score, outcomes)[1].sum(-1).ravel()
     trials = counts.max()  # The band is for so many, and the legend names any that had fewer.
     remarks = {
         label: remark or f"({count:,} trials)" * bool(count < trials)

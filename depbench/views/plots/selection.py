@@ -10,8 +10,8 @@ import pandas as pd
 import xarray as xr
 
 from depbench.core.errors import InputError, unknown
-from depbench.core.records import Status
 from depbench.core.task import LEVEL
+from depbench.results.masks import count_true, is_finished
 from depbench.results.results import Names as Names
 from depbench.results.results import Results
 from depbench.results.schema import followers, grid_axes, with_followers
@@ -72,7 +72,7 @@ def trials_run(datasets: Sequence[xr.Dataset]) -> str:
     """The number of trials that have run at each grid point, in words."""
     planned = max(each.sizes["trial"] for each in datasets)
     done = np.concatenate(
-        [(k["status"].values != Status.PENDING).sum(-1).min(-1).ravel() for k in datasets]
+        [count_true(is_finished(k["status"].values)).min(-1).ravel() for k in datasets]
     )
     least, most = done.min(initial=planned), done.max(initial=0)
     span = f"{least:,}" if least >= most else f"{least:,} to {most:,}"
@@ -107,6 +107,7 @@ class Selection:
         self.detectors = list(self._every) if detectors is None else self._known(detectors)
         self.looks = {label: self._every[label] for label in self.detectors}
         self.axes = grid_axes(self.whole)
+        self._tables: dict[tuple[Any, ...], pd.DataFrame] = {}
         self._places: dict[tuple[Any, ...], str] = {}
         for axis in (each for each in (*free, *self.at) if each not in self.axes):
             raise unknown(f"axis of {self.scenario}:", axis, self.axes)
@@ -125,7 +126,9 @@ class Selection:
             score or self.score.name,
         )
         showing = self.level, self.labels, self.printed
-        return Selection(self.source, self.scenario, detectors, self.at, free, score, *showing)
+        other = Selection(self.source, self.scenario, detectors, self.at, free, score, *showing)
+        other._tables = self._tables  # So one figure scores the same trials only once.
+        return other
 
     def along(self, x: str | None) -> "Selection":
         """The selection along ``x``, by default the number of rows; along none if that is fixed."""
@@ -157,10 +160,13 @@ class Selection:
     def results(self) -> Results:
         return Results({self.scenario: self.dataset}, self.source.provenance)
 
-    @cached_property
+    @property
     def table(self) -> pd.DataFrame:
         """The rows of `Results.summary` that are selected."""
-        return self.results.summary(self.score.name, level=self.level)
+        key = self.score.name, tuple(self.detectors), tuple(self.point.items())
+        if key not in self._tables:
+            self._tables[key] = self.results.summary(self.score.name, level=self.level)
+        return self._tables[key]
 
     def name(self, name: str, most: int = LONGEST_LABEL) -> str:
         """What a figure writes for a detector, a scenario, an axis or one of its values."""
@@ -214,7 +220,7 @@ class Selection:
 
     @property
     def finished(self) -> bool:
-        return bool((self.dataset["status"].values != Status.PENDING).all())
+        return bool(is_finished(self.dataset["status"].values).all())
 
     @cached_property
     def rows(self) -> dict[str, list[dict[str, Any]]]:
