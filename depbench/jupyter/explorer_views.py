@@ -12,7 +12,7 @@ from depbench.inference.conditional.result import ConditionalResult
 from depbench.jupyter import markup
 from depbench.jupyter.explorer_table import Answer, Screening
 from depbench.jupyter.widgets import Content
-from depbench.support.wording import plain
+from depbench.support.wording import counted, plain
 from depbench.views.drawing.chart import Chart, Target
 from depbench.views.drawing.style import styled
 from depbench.views.plots.analyses.conditional import conditional_figure
@@ -54,7 +54,7 @@ def ranking(screening: Screening, chosen: set[str]) -> Content:
         for k in shown
     ]
     total = screened.pairs + screened.unscored
-    caption = f"The {len(shown)} strongest of " * (total > len(shown)) + f"{total:,} pairs"
+    caption = f"The {len(shown)} strongest of " * (total > len(shown)) + counted(total, "pair")
     html = markup.table(
         ["x · y", "Strength", "q", *["q, nothing given"] * given, "Form", "Rows"],
         rows,
@@ -96,7 +96,7 @@ def pair_figure(result: Answer, table: pd.DataFrame, room: float) -> Content:
 
 @styled()
 def _lay_out_once(chart: Chart) -> None:
-    """A layout engine would run again, with a trial drawing, for each format that is saved."""
+    """A layout engine would run again for each format that is saved."""
     if engine := chart.get_layout_engine():
         engine.execute(chart)
         chart.set_layout_engine(None)

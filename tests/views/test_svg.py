@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from depbench.views.drawing.chart import Chart
 from depbench.views.drawing.svg import script, style_sheet, to_svg
 
 
@@ -71,3 +72,11 @@ def test_in_a_browser_points_answer_and_the_legend_hides_its_own_chart_only(stud
         assert point.is_hidden()
         page.locator("#a [role=button]").press("Enter")
         assert point.is_visible()
+
+
+@pytest.mark.parametrize(("dots", "images"), [(1000, 0), (1001, 1)])
+def test_many_dots_are_an_image_on_a_page_but_never_in_a_file(dots, images):
+    chart = Chart()
+    chart.panels()[0].scatter(range(dots), range(dots))
+    assert to_svg(chart).count("<image") == images
+    assert b"<image" not in chart.to_bytes("svg")

@@ -26,6 +26,7 @@ GREY = "#8c929a"
 DOTS = "#2b8cca"  # Small dots need a lighter blue than lines to show on black.
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
 MOST_COLOURED = 8
+MOST_VECTOR_POINTS = 1000
 _HIGHLIGHTED = 5
 # For print, where colour may be lost. Even dashes are left to oracles.
 _PATTERNS = ((), (1, 1.2), (6, 1.2, 1, 1.2), (), (2.2, 1.2), (9, 1.5), (4, 1.2, 1, 1.2, 1, 1.2))

@@ -3,17 +3,20 @@
 import json
 import math
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from itertools import groupby
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
+from matplotlib.collections import PathCollection
 
 from depbench.core.validation import Array
 from depbench.support.wording import plain
 from depbench.views.drawing.chart import Chart, Target
-from depbench.views.drawing.style import INK
+from depbench.views.drawing.style import INK, MOST_VECTOR_POINTS
 
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _REACH = 6  # Points around a marker within which the pointer finds it.
@@ -35,7 +38,8 @@ def to_svg(chart: Chart) -> str:
 
     It has no style rule and no id in common with any other, so a page can hold many.
     """
-    root = ElementTree.fromstring(chart.to_bytes("svg", transparent=True))
+    with _dots_as_pixels(chart):
+        root = ElementTree.fromstring(chart.to_bytes("svg", transparent=True))
     prefix = f"c{uuid.uuid4().hex[:8]}"
     for element in list(root.iter()):
         _localise(element, prefix, chart)
@@ -58,6 +62,24 @@ def to_svg(chart: Chart) -> str:
             if math.isfinite(sum(box)):
                 _add_target(layer, target, *box)
     return ElementTree.tostring(root, "unicode")
+
+
+@contextmanager
+def _dots_as_pixels(chart: Chart) -> Iterator[None]:
+    """Thousands of dots are slow to write and to show. Files that are saved keep them as shapes."""
+    drawn = (each for axes in chart.axes for each in axes.collections)
+    dots = [
+        each for each in drawn if isinstance(each, PathCollection) and not each.get_rasterized()
+    ]
+    if sum(np.shape(each.get_offsets())[0] for each in dots) <= MOST_VECTOR_POINTS:
+        dots = []
+    for each in dots:
+        each.set_rasterized(True)
+    try:
+        yield
+    finally:
+        for each in dots:
+            each.set_rasterized(False)
 
 
 def _localise(element: Element, prefix: str, chart: Chart) -> None:

@@ -16,7 +16,7 @@ from depbench.support.panel_pair import is_upright
 from depbench.support.tail_scale import compress_tails
 from depbench.views.drawing.chart import SIZE, Chart, Place, Size
 from depbench.views.drawing.scales import round_ticks
-from depbench.views.drawing.style import COLOURS, DOTS, GREY, styled
+from depbench.views.drawing.style import COLOURS, DOTS, GREY, MOST_VECTOR_POINTS, styled
 from depbench.views.drawing.surface import Surface
 from depbench.views.plots.selection import Selection, default_point, describe_point
 
@@ -26,7 +26,6 @@ _STACKED = 5.4  # Inches. A narrower picture stacks its panels, to this height.
 _MOST_GROUPS = 6
 _MOST_TICKS = 13
 _MOST_POINTS = 5000
-_MOST_VECTOR_POINTS = 1000
 
 
 def sample(
@@ -155,7 +154,7 @@ def _draw_pairs(panels: list[Axes], across: list[str], down: list[str], drawn: S
     side = min(panels[0].bbox.size) / panels[0].figure.dpi
     dots = {
         "markersize": np.clip(25 * side / np.sqrt(len(kept)), 1.5, 4),
-        "rasterized": len(kept) * len(panels) > _MOST_VECTOR_POINTS,
+        "rasterized": len(kept) * len(panels) > MOST_VECTOR_POINTS,
     }
     for index, axes in enumerate(panels):
         y, x = down[index // len(across)], across[index % len(across)]
