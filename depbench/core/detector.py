@@ -163,9 +163,9 @@ class Detector(Component):
         if self.univariate and any(each.shape[-1] > 1 for each in views.values()):
             widths = " and ".join(f"{name} has {each.shape[-1]}" for name, each in views.items())
             reason = f"takes one column on each side, but {widths}"
-        elif not self.complex and any(each.dtype.kind == "c" for each in views.values()):
+        elif not self.complex and "c" in [each.dtype.kind for each in views.values()]:
             reason = "takes real data only, and these are complex"
-        elif not self.categories and sample.categorical:
+        elif not self.categories and sample.kinds and sample.categorical:
             name = sample.categorical[0]
             raise NotApplicable(f"{name} holds categories. {self.without_categories}")
         elif n < self.min_n:
@@ -199,12 +199,12 @@ class Detector(Component):
         return [
             self._call(
                 self.function,
-                *data,
+                *[each[trial] for each in views],
                 rng=rngs[trial] if rngs else None,
                 truth=truth and truth.select(trial),
                 kinds=batch.kinds,
             )
-            for trial, data in enumerate(zip(*views, strict=True))
+            for trial in range(len(views[0]))
         ]
 
     def answers(

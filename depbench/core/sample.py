@@ -127,10 +127,10 @@ class Sample:
         return self.variables[name]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter((*self.variables.values(), self.truth))
+        return iter(self[:])
 
     def __getitem__(self, index: int | slice) -> Any:
-        return (*self,)[index]
+        return (*self.variables.values(), self.truth)[index]
 
     def __repr__(self) -> str:
         shapes = ", ".join(f"{name} {np.shape(each)}" for name, each in self.variables.items())
@@ -193,9 +193,11 @@ class Sample:
         Sample
             Those trials, with their truth. Its arrays are read-only.
         """
-        arrays = self._arrays().items()
-        chosen: dict[str, Any] = {name: read_only(each[trials]) for name, each in arrays}
-        return Sample(**chosen, truth=self.truth and self.truth.select(trials), kinds=self.kinds)
+        chosen = Sample(truth=self.truth and self.truth.select(trials), kinds=self.kinds)
+        for name, each in self.variables.items():
+            chosen.variables[name] = _at(each, trials)
+        chosen.time, chosen.groups = _at(self.time, trials), _at(self.groups, trials)
+        return chosen
 
     @staticmethod
     def stack(samples: Sequence["Sample"]) -> "Sample":
@@ -223,6 +225,16 @@ class _EachTrial:
 
     def __call__(self, *batches: Array) -> Array:
         return np.stack([each(*data) for each, *data in zip(self._items, *batches, strict=True)])
+
+
+def _at(batch: Array | None, trials: Any) -> Any:
+    """``batch[trials]``, read-only. A study asks this for every call of a detector."""
+    if batch is None:
+        return None
+    listed = isinstance(trials, np.ndarray) and trials.dtype.kind == "i"
+    # ``take`` is four times as quick, but would first copy the whole of a strided array.
+    quick = listed and batch.flags.c_contiguous
+    return read_only(batch.take(trials, 0) if quick else batch[trials])
 
 
 def _by_trial(value: Any) -> bool:

@@ -109,7 +109,7 @@ def in_utc(dates: Any) -> Any:
 def read_only(array: Array) -> Array:
     """A view that cannot be written to; the caller's own array stays as it was."""
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from depbench.core.records import FACT_COUNT, TRIAL, Status
+from depbench.core.task import HYPOTHESES
 from depbench.core.validation import Array
 from depbench.harness.store import layout
 from depbench.harness.store.layout import Stamps
@@ -149,9 +150,10 @@ class CacheEntry:
             path.unlink(missing_ok=True)
 
 
-def drawn(unit: Unit, report: Report) -> list[int]:
+def drawn(unit: Unit, report: Report) -> Array:
     """For each of a unit's slots, the digest of its block of samples; 0 if none was drawn."""
-    return [report.drawn.get(hypothesis, 0) for hypothesis in unit.slots[:, 0].tolist()]
+    digests = np.array([report.drawn.get(index, 0) for index in range(len(HYPOTHESES))], np.uint32)
+    return np.asarray(digests[unit.slots[:, 0]])
 
 
 def agree(first: Array, second: Array, *, batched: bool) -> Array:

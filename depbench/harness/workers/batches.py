@@ -60,6 +60,11 @@ class Batches:
         """A view of the report's fields that come from the detector."""
         return self.report.trials[_ANSWER]
 
+    @cached_property
+    def _places(self) -> Array:
+        """Each slot's place in the block."""
+        return np.asarray(self.unit.slots[:, 1] % len(self.block[0]))
+
     def _attempt(self, work: Callable[[slice], None], slots: slice) -> None:
         try:
             work(slots)
@@ -77,9 +82,9 @@ class Batches:
     def _score(self, slots: slice) -> None:
         """The outputs, with any p-values of the detector's own."""
         detector, trials = self.detector, self.unit.slots[slots, 1]
-        batch = self.block.select(trials % len(self.block[0]))  # A copy for each detector.
+        batch = self.block.select(self._places[slots])  # A copy for each detector.
         detector.admit(batch)
-        rngs = [self._generator(seeds.DETECTORS, k) for k in (trials if detector.random else ())]
+        rngs = [self._generator(seeds.DETECTORS, k) for k in trials] if detector.random else []
         seeds.seed_global_streams(self.unit.key, self.hypothesis, f"trial {trials[0]}")
         started = time.perf_counter()
         answers = self._answers(batch, rngs)
@@ -109,7 +114,7 @@ class Batches:
         record, trial = self.report.trials[slot], self.unit.slots[slot, 1]
         returned = np.nan if np.isnan(record["evidence"]) else float(record["pvalue"])
         answer = Answer(float(record["output"]), returned)
-        sample = self.block.select(trial % len(self.block[0]))
+        sample = self.block.select(self._places[slot])
         if answer.has_pvalue and len(sample.variables) > 2:  # It stands, so spare the null.
             return
         (scheme, count, _), rng = detector.resampling, self._generator(seeds.RESAMPLES, trial)
