@@ -147,10 +147,15 @@ def _all_pairs(x: Array, y: Array) -> float:
             v = y[i]
             first = max(v, a) + max(v, b) + max(v, c) + max(v, d)
             block += x[i] * (first + max(v, e) + max(v, f) + max(v, g) + max(v, h))
-        for i in range(1, 8):
-            within = 0.0
-            for j in range(i):
-                within += max(y[k + i], y[k + j])
-            block += x[k + i] * within
         total += block
+    # The pairs within each eight. With a mask, this loop is vectorised too.
+    for i in range(np.uint64(8), np.uint64(len(x))):
+        within = 0.0
+        for back in range(1, 8):
+            larger = max(y[i], y[i - np.uint64(back)])
+            within += larger if np.uint64(back) <= i & np.uint64(7) else 0.0
+        total += x[i] * within
+    for row in range(1, 8):
+        for before in range(row):
+            total += x[row] * max(y[row], y[before])
     return total
