@@ -91,25 +91,29 @@ def describe_pairs(
 @kernel
 def _describe_pairs(columns: Binned, a: Array, b: Array, known: Array, out: Array) -> None:
     bins, _, scores, bands, _, category = columns
-    sums, table = np.empty((2, MOST_BINS, 4)), np.empty((MOST_BINS + 1, MOST_BINS + 1))
+    counts, totals = np.empty((2, MOST_BINS), np.int64), np.empty((2, MOST_BINS))
+    table = np.empty((MOST_BINS + 1, MOST_BINS + 1), np.int64)
     for pair in range(len(a)):
         x, y, found = a[pair], b[pair], out[pair]
         height = width = 1
         for k in range(MOST_BINS):
             height, width = max(height, bands[x, k] + 1), max(width, bands[y, k] + 1)
-        sums[:], table[: height + 1, : width + 1], product = 0, 0, 0.0
+        counts[:], totals[:], table[: height + 1, : width + 1] = 0, 0, 0
+        product = x_squares = y_squares = 0.0
         for row in range(bins.shape[1]):
             i, j = bins[x, row], bins[y, row]
             if i != MISSING and j != MISSING:
+                u, v = scores[x, i], scores[y, j]
                 table[bands[x, i], bands[y, j]] += 1
-                product += scores[x, i] * scores[y, j]
-                for side, at, score in ((0, i, scores[y, j]), (1, j, scores[x, i])):
-                    sums[side, at, 0] += 1
-                    sums[side, at, 1] += score
-                    sums[side, at, 2] += score * score
-                    sums[side, at, 3] += abs(score)
-        n, y_mean, y_variance, y_ratio, x_bins = _moments(sums[0])
-        _, x_mean, x_variance, x_ratio, y_bins = _moments(sums[1])
+                counts[0, i] += 1
+                counts[1, j] += 1
+                totals[0, i] += v
+                totals[1, j] += u
+                product += u * v
+                x_squares += u * u
+                y_squares += v * v
+        n, y_mean, y_variance, y_ratio, x_bins = _moments(counts[0], totals[0], y_squares)
+        _, x_mean, x_variance, x_ratio, y_bins = _moments(counts[1], totals[1], x_squares)
         if min(x_bins, y_bins) < 2:
             continue
         r = (product / n - x_mean * y_mean) / math.sqrt(x_variance * y_variance)
@@ -143,8 +147,8 @@ def _describe_pairs(columns: Binned, a: Array, b: Array, known: Array, out: Arra
             or beyond_chance(chi2, degrees, 3.5)
         ):
             continue
-        forward = _account(sums[0], columns, x, y, r)
-        backward = _account(sums[1], columns, y, x, r)
+        forward = _account(counts[0], totals[0], columns, x, y, r)
+        backward = _account(counts[1], totals[1], columns, y, x, r)
         best, found["turned"] = _choose(forward, backward, plane)
         mirror, found["mirror_turned"] = _choose(backward, forward, plane)
         found["form"], found["mirror"], found["cycles"] = best.form, mirror.form, best.cycles
@@ -167,39 +171,48 @@ def _choose(forward: _Account, backward: _Account, plane: _Account) -> tuple[_Ac
 
 
 @kernel
-def _account(sums: Array, columns: Binned, x: int, y: int, r: float) -> _Account:
-    """Column y against column x, given the sums of y's scores in each bin of x."""
-    n, mean, variance, ratio, count = _moments(sums)
+def _account(counts: Array, totals: Array, columns: Binned, x: int, y: int, r: float) -> _Account:
+    """Column y against column x, given the rows and the sum of y's scores in each bin of x."""
+    squares, all_squares, sizes = np.zeros(MOST_BINS), 0.0, 0.0
+    for row in range(columns.bins.shape[1]):
+        i, j = columns.bins[x, row], columns.bins[y, row]
+        if i != MISSING and j != MISSING:
+            score = columns.scores[y, j]
+            squares[i] += score * score
+            all_squares, sizes = all_squares + score * score, sizes + abs(score)
+    n, mean, variance, ratio, count = _moments(counts, totals, all_squares)
     noise = variance * (n * (1 - ratio) + 1) / (n - count + 1)  # As if with one more row, never 0.
     places, means, weights, at = np.empty(count), np.empty(count), np.empty(count), 0
     for k in range(MOST_BINS):
-        if sums[k, 0]:
-            places[at], means[at] = columns.centres[x, k], sums[k, 1] / sums[k, 0] - mean
-            weights[at], at = sums[k, 0] / noise, at + 1
+        if counts[k]:
+            places[at], means[at] = columns.centres[x, k], totals[k] / counts[k] - mean
+            weights[at], at = counts[k] / noise, at + 1
     curve = fit_shape(places, means, weights, r * math.sqrt(n * variance / noise))
     share, lost = min(curve.explained * noise / (n * variance), 1), columns.lost[y] + 1e-3
     gain = -0.5 * math.log(1 - share * variance / (variance + lost))
     evidence = 2 * n * gain * curve.evidence / max(curve.explained, 1e-9)
-    spread, hollow = _spread(sums, columns.bands[x], lost)
+    spread, roots = _spread(counts, totals, squares, columns.bands[x], lost)
     form, spread_gain = curve.shape, spread.explained / (2 * n)
     if evidence < _MEAN_FIRST * spread.evidence:
         form = GROWS if spread.shape == RISES else SHRINKS if spread.shape == FALLS else VARIES
-        form = IRREGULAR if hollow else form
+        if sizes > _HOLLOW * roots:  # The rows of a ring or a cross are hollow, not spread.
+            form = IRREGULAR
     strength = max(math.sqrt(share), _as_correlation(spread_gain))
     return _Account(form, gain + spread_gain, evidence + spread.evidence, strength, curve.cycles)
 
 
 @kernel
-def _spread(sums: Array, bands: Array, lost: float) -> tuple[Fit, bool]:
-    """Fit the log variance in each band. The rows of a ring or a cross are hollow, not spread."""
-    pooled, sizes, roots = np.zeros((MOST_BINS, 4)), 0.0, 0.0
+def _spread(
+    counts: Array, totals: Array, squares: Array, bands: Array, lost: float
+) -> tuple[Fit, float]:
+    """Fit the log variance in each band. Also sum, over the rows, their band's root mean square."""
+    pooled, roots = np.zeros((MOST_BINS, 4)), 0.0
     for k in range(MOST_BINS):
-        if sums[k, 0]:
-            pooled[bands[k], 0] += sums[k, 0] - 1
-            pooled[bands[k], 1] += sums[k, 2] - sums[k, 1] ** 2 / sums[k, 0]
-            pooled[bands[k], 2] += sums[k, 0]
-            pooled[bands[k], 3] += sums[k, 2]
-            sizes += sums[k, 3]
+        if counts[k]:
+            pooled[bands[k], 0] += counts[k] - 1
+            pooled[bands[k], 1] += squares[k] - totals[k] ** 2 / counts[k]
+            pooled[bands[k], 2] += counts[k]
+            pooled[bands[k], 3] += squares[k]
     places, logs, weights = np.empty(MOST_BINS), np.empty(MOST_BINS), np.empty(MOST_BINS)
     at, weight, total = 0, 0.0, 0.0
     for k in range(MOST_BINS):
@@ -210,17 +223,19 @@ def _spread(sums: Array, bands: Array, lost: float) -> tuple[Fit, bool]:
             weight, total, at = weight + weights[at], total + weights[at] * logs[at], at + 1
     for k in range(at):
         logs[k] -= total / weight
-    return fit_shape(places[:at], logs[:at], weights[:at], 0.0), sizes > _HOLLOW * roots
+    return fit_shape(places[:at], logs[:at], weights[:at], 0.0), roots
 
 
 @kernel
-def _moments(sums: Array) -> tuple[float, float, float, float, int]:
+def _moments(
+    counts: Array, totals: Array, squares: float
+) -> tuple[float, float, float, float, int]:
     """The rows, mean, variance, share of the variance between bins, and number of bins in use."""
-    n, total, squares, between, count = 0.0, 0.0, 0.0, 0.0, 0
+    n, total, between, count = 0.0, 0.0, 0.0, 0
     for k in range(MOST_BINS):
-        if sums[k, 0]:
-            n, total, squares = n + sums[k, 0], total + sums[k, 1], squares + sums[k, 2]
-            between, count = between + sums[k, 1] ** 2 / sums[k, 0], count + 1
+        if counts[k]:
+            n, total = n + counts[k], total + totals[k]
+            between, count = between + totals[k] ** 2 / counts[k], count + 1
     mean = total / n
     variance = squares / n - mean * mean
     return n, mean, variance, min((between / n - mean * mean) / variance, 1), count
