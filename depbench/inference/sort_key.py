@@ -57,6 +57,16 @@ def sort_key(table: Iterable[pd.Series], tested: Iterable[pd.Series]) -> str | N
     return None
 
 
+def table_key(table: pd.DataFrame) -> str | None:
+    """`sort_key` with every column tested. The first rows clear most tables of plain numbers."""
+    if all(isinstance(each, np.dtype) and each.kind in "iuf" for each in set(table.dtypes)):
+        head = table.iloc[:_FEWEST_ROWS].to_numpy(float)
+        if ((head[1:] > head[:-1]).any(axis=0) & (head[1:] < head[:-1]).any(axis=0)).all():
+            return None
+    columns = [column for _, column in table.items()]
+    return sort_key(columns, columns)
+
+
 def _is_time(column: pd.Series) -> bool:
     return column.dtype.kind in "Mm" or bool(_TIME.search(str(column.name)))
 

@@ -100,7 +100,10 @@ def take_labels(frame: pd.DataFrame, time: Any, groups: Any) -> tuple[pd.DataFra
 def read_columns(frame: pd.DataFrame, detector: Detector | None = None) -> Columns:
     """The columns of numbers, and those of categories unless the detector cannot take them."""
     read, reasons = {}, {}
-    for name, (_, column) in zip(distinct_names(list(frame.columns)), frame.items(), strict=True):
+    # A Series costs more to make than its column does to read.
+    are_floats = set(frame.dtypes) == {np.dtype(float)}
+    columns = frame.to_numpy().T if are_floats else (column for _, column in frame.items())
+    for name, column in zip(distinct_names(list(frame.columns)), columns, strict=True):
         try:
             read[name] = _read(column, f"The column {name!r}", detector)
         except Unusable as reason:
@@ -138,7 +141,7 @@ def distinct_names(labels: list[Any]) -> list[Any]:
     return names
 
 
-def _read(column: pd.Series, name: str, detector: Detector | None) -> tuple[Array, Levels | None]:
+def _read(column: Any, name: str, detector: Detector | None) -> tuple[Array, Levels | None]:
     """A column's numbers or codes, and its labels."""
     if column.dtype.kind in "Ob" and (found := coded(column, name)):
         if len(found[1].names) == 1 and not found[1].ordered:

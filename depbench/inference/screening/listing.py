@@ -119,12 +119,14 @@ def _spread(
     values: BothWays,
     mirrored: bool,
 ) -> xr.Dataset:
-    spread = xr.Dataset(coords={"a": rows, "b": columns})
+    # Filled afterwards, since xarray would make a new string for every cell that held one.
+    shape = len(rows), len(columns)
+    empty = {name: (("a", "b"), np.empty(shape, each[0].dtype)) for name, each in values.items()}
+    spread = xr.Dataset(coords={"a": rows, "b": columns}).assign(empty)
     for name, (forth, back) in values.items():
-        blank = {"b": False, "O": "", "i": 0}.get(forth.dtype.kind, np.nan)
-        cells = np.full((len(rows), len(columns)), blank, forth.dtype)
+        cells = spread.variables[name].data
+        cells[...] = {"b": False, "O": "", "i": 0}.get(forth.dtype.kind, np.nan)
         cells[a, b] = forth
         if mirrored:
             cells[b, a] = back
-        spread[name] = ("a", "b"), cells
     return spread

@@ -37,8 +37,7 @@ def screened_rows(
     if (kept := original_rows(whole)) is not None:
         found.append(repeated_rows.assumed(len(frame), len(kept)))
         layout, whole = layout._replace(rows=np.intersect1d(kept, layout.rows)), whole.iloc[kept]
-    columns = [column for _, column in whole.items()]
-    if (key := sort_key.sort_key(columns, columns)) is not None:
+    if (key := sort_key.table_key(whole)) is not None:
         found.append(sort_key.assumed(key))
         sampling = "independent"
     return Rows(layout, sampling, "; ".join([*found, "otherwise "]) if found else "")

@@ -116,7 +116,8 @@ class Strongest:
         counts = self._counts - np.bincount(_step(kept["pvalue"]), minlength=len(self._counts))
         steps = np.flatnonzero(counts)
         rest = Rest(10 ** (-steps / _STEPS), counts[steps])
-        return kept[np.lexsort((kept["b"], kept["a"]))], rest
+        places = (kept["a"].astype(np.int64) << 32) + kept["b"]
+        return kept.take(places.argsort(kind="stable")), rest
 
     def _trim(self) -> None:
         kept = np.concatenate(self._parts)
