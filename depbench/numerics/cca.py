@@ -93,7 +93,14 @@ def principal(view: Array) -> tuple[Array, Array]:
         squares, axes = np.linalg.eigh(view.conj().T @ view)
         if squares[0] > _WELL_CONDITIONED * squares[-1]:
             values = np.sqrt(squares[::-1])
-            return view @ (axes[:, ::-1] / values), values
+            return ((axes[:, ::-1] / values).T @ view.T).T, values  # Each vector is contiguous.
+    elif dim > max(4 * _BLOCK, 8 * n):  # Likewise the rows', though centring costs them a rank.
+        squares, left = np.linalg.eigh(view @ view.conj().T)
+        clear = squares > _WELL_CONDITIONED * squares[-1]
+        values = np.sqrt(squares[clear][::-1])
+        rest = np.linalg.norm(left[:, ~clear].conj().T @ view)
+        if numerical_rank(np.append(values, rest), dim) == len(values) > 0:
+            return left[:, clear][:, ::-1], values
     # The right vectors of wide data are costly and unused; a triangular factor has the same left.
     square = triangular(view.T).T if dim > 2 * n else view
     left, values, _ = svd(square)

@@ -22,11 +22,13 @@ def test_svd_recovers_when_the_fast_driver_fails(monkeypatch):
 
 @pytest.mark.parametrize("phase", [0, 1j])
 @pytest.mark.parametrize("smallest", [0.5, 0.011, 1e-3, 1e-9, 0])
-def test_the_principal_components_of_a_long_table_are_those_that_it_was_made_of(smallest, phase):
+@pytest.mark.parametrize("wide", [False, True])
+def test_the_principal_components_of_a_table_are_those_that_it_was_made_of(wide, smallest, phase):
     real, imaginary = np.random.default_rng(0).standard_normal((2, 3000, 3))
     drawn = real + phase * imaginary
     left, right = np.linalg.qr(drawn).Q, np.linalg.qr(drawn[:3]).Q
     expected = np.array([1, 0.7, smallest])
+    left, right = (right, left.T) if wide else (left, right)
     basis, values = principal(left * expected @ right)
     np.testing.assert_allclose(values, expected[expected > 0], atol=1e-13, rtol=0)
     np.testing.assert_allclose(basis.conj().T @ basis, np.eye(len(values)), atol=1e-10)
