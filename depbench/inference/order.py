@@ -19,7 +19,7 @@ from depbench.core.validation import (
     read_only,
     row_labels,
 )
-from depbench.inference.components import Components, Side, components_of
+from depbench.inference.components import Components, Side
 from depbench.inference.defaults import Sampling
 from depbench.inference.empty_cells import with_gaps_filled
 from depbench.inference.result import Result
@@ -83,7 +83,7 @@ class OrderResult(Result):
     assumed: str
     plain_order: int | None
     filled: int
-    components: Components | None
+    components: Components
 
     title: ClassVar[str] = "Correlated components"
     _for_plots: ClassVar[tuple[str, ...]] = ("components",)
@@ -91,7 +91,7 @@ class OrderResult(Result):
     @property
     def chance(self) -> Array | None:
         """What ``correlations`` are on average when the rows are shuffled, at the same ranks."""
-        return self.components.chance if self.components else None
+        return self.components.chance
 
     @property
     def scales(self) -> dict[str, str] | None:
@@ -109,12 +109,12 @@ class OrderResult(Result):
 
         Of series, groups and copies, the rows are those that are left of them, numbered from 0.
         """
-        rows = self.components.rows if self.components else None
+        rows = self.components.rows
         return {name: _frame(side.scores, rows) for name, side in self._sides.items()} or None
 
     @property
     def _sides(self) -> dict[str, Side]:
-        return self.components.sides if self.components else {}
+        return self.components.sides
 
     def to_dict(self) -> dict[str, Any]:
         """Give the result in plain Python types, ready for JSON.
@@ -156,7 +156,7 @@ class OrderResult(Result):
             if (values := getattr(self, name)) is not None and len(values):
                 more = f" ... ({len(values)} in all)" if len(values) > _MOST_SHOWN else ""
                 lines[name] = " ".join(format(v, style) for v in values[:_MOST_SHOWN]) + more
-        for k in range(min(self.order, _MOST_DESCRIBED) if self.components else 0):
+        for k in range(min(self.order, _MOST_DESCRIBED) if self._sides else 0):
             sides = (f"{name}: {_leading(side, k)}" for name, side in self._sides.items())
             lines[f"component {k + 1}"] = "; ".join(sides)
         if changed := [f"{k} as {v}" for k, v in (self.scales or {}).items() if v != "values"]:
@@ -227,7 +227,7 @@ def estimate_order(
         first, second, filled = with_gaps_filled(first, second)
         values = first, second
     sample, rows, dropped, _ = arranged(x, y, nan_policy, sampling, time, groups, values)
-    generator = as_generator(rng)
+    generator = as_generator(rng) if chosen.random or rng is not None else None
     unspent = deepcopy(generator) if chosen.random else None
     try:
         chosen.admit(sample)
@@ -256,7 +256,7 @@ def estimate_order(
         plain_order=None if plain == order else plain,
         dropped=dropped,
         filled=0 if filled is None else int(filled[rows].sum()),
-        components=components_of(count, sample, (x, y), labels),
+        components=Components(count, sample, (x, y), labels),
         ranks=None if count.ranks is None else (int(count.ranks[0]), int(count.ranks[1])),
         correlations=_frozen(count.correlations),
         votes=_frozen(count.votes),

@@ -84,3 +84,12 @@ def test_a_row_with_many_gaps_is_still_dropped():
     x[0, :30] = y[1:21, 0] = np.nan
     result = db.estimate_order(x, y, nan_policy="omit")
     assert (result.dropped, result.filled) == (1, 20)
+
+
+@pytest.mark.parametrize("name", ["auto", "mdl"])
+def test_components_are_those_of_the_data_as_they_were_at_the_call(named, name):
+    x, y = (np.array(each, order="C") for each in named)
+    expected = db.estimate_order(x, y, name).to_dict()
+    result = db.estimate_order(x, y, name)
+    x[:], y[:] = x[::-1].copy(), 0
+    assert result.to_dict() == expected

@@ -26,7 +26,7 @@ def order_figure(result: "OrderResult") -> Chart:
     """A panel for each kind of evidence that the detector gave; below, what the components are."""
     drawers = {"correlations": _correlations, "votes": _votes, "criterion": _criterion}
     given = {k: v for k in drawers if (v := getattr(result, k)) is not None and len(v)}
-    sides = result.components.sides if result.components and result.order else {}
+    sides = result.components.sides if result.order else {}
     count = max(len(given), 1)
     size = (10.3, 6.4) if sides else (1 + 3.1 * count, 3.1 if given else 1)
     figure = Chart(size, layout="constrained")
