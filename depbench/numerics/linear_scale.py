@@ -16,7 +16,8 @@ from depbench.core.validation import Array
 from depbench.numerics.cell_prediction import FactorModel
 from depbench.numerics.normal_scores import latent_scores, normal_scores
 from depbench.numerics.ranks import ranked
-from depbench.numerics.scaling import long_side_first, standard_columns
+from depbench.numerics.scaling import standard_columns, standard_table
+from depbench.numerics.shared_work import shared
 
 Scale = Literal["values", "logarithms", "normal scores", "normal scores of non-zero values"]
 
@@ -37,6 +38,7 @@ class Scaled(NamedTuple):
     """Whether the values may be linear after all, with skewed noise."""
 
 
+@shared
 def on_linear_scale(view: Array) -> Scaled:
     """The view itself if it is complex, looks Gaussian or is linear as it is; else a transform."""
     scale, doubtful = best_scale(view)
@@ -56,7 +58,7 @@ def best_scale(view: Array) -> tuple[Scale, bool]:
     """
     if np.iscomplexobj(view) or len(view) < _FEWEST_ROWS:
         return "values", False
-    values = standard_columns(long_side_first(view))
+    values = standard_table(view).columns
     misfits = _misfits(values)
     if misfits.max() <= _gaussian_limit(*view.shape):
         return "values", False
@@ -77,6 +79,13 @@ def best_scale(view: Array) -> tuple[Scale, bool]:
     merits = {scale: merit(scale) for scale in models}
     best = max(merits, key=merits.__getitem__)
     return best, merits["values"] > max(_CLOSE * merits[best], _WELL)
+
+
+def largest_kurtosis(view: Array) -> float:
+    """Of any column, or of its real or its imaginary part."""
+    real = np.hstack([view.real, view.imag]) if np.iscomplexobj(view) else view
+    squares = standard_table(real).columns ** 2
+    return float(np.einsum("ij,ij->j", squares, squares).max() / len(view))
 
 
 def _has_dropouts(view: Array) -> bool:

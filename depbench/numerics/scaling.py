@@ -1,14 +1,24 @@
 """Centring and scaling that survive large offsets, extreme units and constants."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from depbench.core.validation import Array
+from depbench.core.validation import Array, read_only
 from depbench.numerics.jit import kernel
+from depbench.numerics.shared_work import shared
 
 Scaling = tuple[float, float, float, float]
 """The factor, origin, mean and scale that `standardise` applies, in that order."""
+
+
+class Standardised(NamedTuple):
+    """Columns of mean square 1, or of zeros. Their sizes were ``spreads * 2**exponents``."""
+
+    columns: Array
+    spreads: Array
+    exponents: Array
 
 
 def long_side_first(view: Array) -> Array:
@@ -18,15 +28,32 @@ def long_side_first(view: Array) -> Array:
 
 def standard_columns(view: Array) -> Array:
     """Columns of mean 0 and variance 1, from any units. A constant one becomes exactly 0."""
+    return _standardised(view, center=True).columns
+
+
+@shared
+def standard_table(view: Array) -> Standardised:
+    """`standard_columns` of a whole data set, read-only and laid out `long_side_first`."""
+    columns, *sizes = _standardised(long_side_first(view), center=True)
+    return Standardised(read_only(columns), *sizes)
+
+
+def uncentred_table(view: Array) -> Standardised:
+    """Like `standard_table`, but measured from 0."""
+    return _standardised(long_side_first(view), center=False)
+
+
+def _standardised(view: Array, *, center: bool) -> Standardised:
     if np.iscomplexobj(view) and not view.imag.any():
         view = view.real
     exponents = np.maximum(np.frexp(np.abs(view).max(axis=0))[1], -1022)
     scaled = view * np.ldexp(1.0, -exponents)
-    scaled -= scaled[0].copy()
-    scaled -= scaled.mean(axis=0)
+    if center:
+        scaled -= scaled[0].copy()
+        scaled -= scaled.mean(axis=0)
     spreads = np.sqrt(np.einsum("ij,ij->j", scaled.conj(), scaled).real / len(scaled))
     scaled /= np.where(spreads > 0, spreads, 1)
-    return np.asarray(scaled)
+    return Standardised(scaled, spreads, exponents)
 
 
 @kernel(fastmath={"reassoc", "nnan", "nsz"})

@@ -9,8 +9,8 @@ from depbench.core.errors import NotApplicable
 from depbench.core.sample import Sample
 from depbench.core.validation import Array, read_only
 from depbench.numerics.cca import shuffled_correlations
-from depbench.numerics.linear_scale import Scaled, on_linear_scale
-from depbench.numerics.scaling import long_side_first
+from depbench.numerics.linear_scale import Scaled, largest_kurtosis, on_linear_scale
+from depbench.numerics.shared_work import sharing_work_on
 from depbench.resampling.detector_calls import output
 from depbench.resampling.group_effects import unit_columns
 from depbench.resampling.prefilter import Prefiltered, prefilter
@@ -34,6 +34,11 @@ def count_allowing_for_rows(
     With groups, it counts within them and in their means, and the larger count stands. That is a
     second chance of a false alarm, so the means must also pass a permutation test at level 0.01.
     """
+    with sharing_work_on(sample.x, sample.y):  # The detector may choose the scales too.
+        return _count(detector, sample, rng)
+
+
+def _count(detector: Detector, sample: Sample, rng: np.random.Generator | None) -> tuple[Any, str]:
     assumed, rows, means = _on_linear_scales(sample)
 
     def count(part: Sample) -> Any:
@@ -72,12 +77,11 @@ def _on_linear_scales(sample: Sample) -> Prefiltered:
 
 def _untailed(view: Array) -> Scaled:
     """Only long tails call for a transform here: trends, waves and walks would be bent by one."""
-    squares = unit_columns(long_side_first(view)) ** 2
-    kurtosis = len(view) * np.einsum("ij,ij->j", squares, squares).max()
-    if kurtosis <= _LONG_TAILED:
+    if largest_kurtosis(view) <= _LONG_TAILED:
         return Scaled(view, "values")
     # Normal scores of growing series would jump at the start and the end of both tables.
-    if memory_pvalue(view) < _SERIES and (logs := logarithms(view)) is not view:
+    may_grow = (view.real.min(axis=0) > 0).any()
+    if may_grow and memory_pvalue(view) < _SERIES and (logs := logarithms(view)) is not view:
         return Scaled(logs, "logarithms")
     return on_linear_scale(view)
 

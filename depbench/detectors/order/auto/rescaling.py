@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from depbench.core.validation import Array
+from depbench.numerics.scaling import standard_table, uncentred_table
 
 _SAME_UNIT = math.log(4)  # Columns whose sizes differ by up to this factor are left as they are.
 _MEDIAN_STEPS = 3
@@ -17,20 +18,12 @@ def in_common_units(view: Array, *, center: bool) -> Array:
     Among columns in one unit, the larger hold more signal. Sizes that are far apart tell of units
     instead, and would let a few columns decide the principal components.
     """
-    if np.iscomplexobj(view) and not view.imag.any():
-        view = view.real
-    scaled = np.array(view, order="F" if len(view) > view.shape[1] else "C")  # Quicker to sum.
-    peaks = np.maximum(np.abs(scaled).max(axis=0), np.finfo(float).tiny)
-    scaled /= peaks
-    if center:
-        scaled -= scaled[0].copy()
-        scaled -= scaled.mean(axis=0)
-    lengths = np.sqrt(np.einsum("ij,ij->j", scaled.conj(), scaled).real)
-    if not (varying := lengths > 0).all():
-        scaled, peaks, lengths = scaled[:, varying], peaks[varying], lengths[varying]
-    if varying.any():
-        scaled *= _evened_sizes(np.log(peaks) + np.log(lengths)) / lengths
-    return np.asarray(scaled)
+    columns, spreads, exponents = standard_table(view) if center else uncentred_table(view)
+    if not (varying := spreads > 0).any():
+        return columns[:, :0]
+    sizes = _evened_sizes(np.log(spreads[varying]) + math.log(2) * exponents[varying])
+    kept = columns if varying.all() else columns[:, varying]
+    return np.asarray(kept * (sizes / math.sqrt(len(view))))
 
 
 def directions(view: Array, *, center: bool) -> Array:
