@@ -7,6 +7,7 @@ are independent stay so.
 """
 
 import math
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -112,12 +113,17 @@ def _without_zeros(view: Array) -> Array:
 
 def _misfits(values: Array) -> Array:
     """Shapiro and Francia's 1 - W for each standardised column, and 0 for a constant one."""
-    n = len(values)
-    quantiles = scipy.special.ndtri((np.arange(n) + 5 / 8) / (n + 1 / 4))
     ordered = np.array(values.T, np.float32, order="C")  # Sorts in half the time.
     ordered.sort()
-    fits = np.einsum("ij,j->i", ordered, quantiles) ** 2 / (n * quantiles @ quantiles)
+    fits = np.einsum("ij,j->i", ordered, _normal_quantiles(len(values))) ** 2 / len(values)
     return np.where(fits > 0, np.maximum(1 - fits, 0), 0)
+
+
+@lru_cache(maxsize=1)  # Both tables of a sample have the same rows.
+def _normal_quantiles(n: int) -> Array:
+    """Blom's approximation to the sorted values of a normal sample, as a vector of length 1."""
+    quantiles = scipy.special.ndtri((np.arange(n) + 5 / 8) / (n + 1 / 4))
+    return np.asarray(quantiles / np.linalg.norm(quantiles))
 
 
 def _gaussian_limit(n: int, columns: int) -> float:

@@ -53,7 +53,7 @@ def _leverages(basis: Array, weights: Array, samples: int) -> tuple[Array, Array
     """Return each row's weighted leverage, and if its plain one is too high for Gaussian data."""
     half, rank = (1 + np.iscomplexobj(basis)) / 2, np.count_nonzero(weights)
     limit = scipy.special.betainccinv(half * rank, half * (samples - rank), _OUTLYING)
-    squares = np.abs(basis[:, :rank]) ** 2
+    squares = (basis[:, :rank] * basis[:, :rank].conj()).real
     return squares @ weights[:rank], squares @ np.ones(rank) > limit * samples / len(basis)
 
 
