@@ -2,6 +2,10 @@
 
 numba's own cache misses an edit to a kernel or a constant in another file. So numba is given a
 copy of each function whose name, and hence whose cache file, carries a digest of all that it uses.
+
+Compiling is the first thing that a new user waits for. A kernel is optimised again with each one
+that calls it, and each allocation or slice in it adds code, so those of the default test are flat
+loops over arrays that Python makes.
 """
 
 import hashlib
@@ -15,6 +19,8 @@ from typing import Any, TypeVar, cast, overload
 import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
+Arrays = tuple[Any, ...]
+"""Several arrays as one argument. numba takes far longer to recognise a named tuple."""
 
 notices = logging.getLogger(__name__)
 """Says that compiling has begun. Unless logging is set up, that goes to standard error."""
@@ -61,6 +67,11 @@ class _Kernel:
         # sums may be reordered, only inlining gives them the same bits.
         return register_jitable(**{"forceinline": self._reorders, **self.options})(self._copy())
 
+    @cached_property
+    def interpreted(self) -> Callable[..., Any]:
+        # NumPy's functions, like numba's, give NaN where those of `math` would raise.
+        return self._copy("interpreted", math=np)
+
     @property
     def _reorders(self) -> bool:
         used = map(self.function.__globals__.get, _names(self.function.__code__))
@@ -73,11 +84,12 @@ class _Kernel:
         _announce("in every run until NUMBA_CACHE_DIR names a writable folder")
         return numba.njit(**self.options)(self._copy())
 
-    def _copy(self) -> FunctionType:
-        """Copy the function, with the kernels among its globals replaced by what numba can call."""
+    def _copy(self, form: str = "callee", **replaced: Any) -> FunctionType:
+        """Copy the function, with the kernels among its globals replaced by that form of them."""
         code, scope = self.function.__code__, self.function.__globals__
-        callees = {k: scope[k].callee for k in _names(code) if isinstance(scope.get(k), _Kernel)}
-        return FunctionType(code, scope | callees, argdefs=self.function.__defaults__)
+        used = [name for name in _names(code) if isinstance(scope.get(name), _Kernel)]
+        replaced |= {name: getattr(scope[name], form) for name in used}
+        return FunctionType(code, scope | replaced, argdefs=self.function.__defaults__)
 
     @cached_property
     def _digest(self) -> str:
@@ -142,3 +154,8 @@ def kernel(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]
     if function is None:
         return cast(Callable[[F], F], partial(_Kernel, **options))
     return cast(F, _Kernel(function))
+
+
+def interpreted(function: F) -> F:
+    """The kernel as plain Python, for a job that would be over before numba had compiled it."""
+    return cast(F, np.errstate(all="ignore")(cast(_Kernel, function).interpreted))

@@ -14,6 +14,7 @@ _BETTER = 1.05  # A shape with more turns must explain this much more than a pla
 _ENOUGH, _ENOUGH_OF_CYCLES = 0.75, 0.55  # The share of a curve that its shape must explain.
 _FEWEST_FOR_CYCLES, _POINTS_A_CYCLE, _CYCLE_STEP = 7, 2.5, 0.125
 _FEWEST_CYCLES = 0.875
+_EQUAL = 1e-9  # Rounding, and so the order of the rows, must not split equal means into steps.
 
 
 class Fit(NamedTuple):
@@ -88,7 +89,7 @@ def _monotone(means: Array, weights: Array, way: int, backwards: bool) -> Array:
     for k in range(count):
         at = count - 1 - k if backwards else k
         mean, weight = way * means[at], weights[at]
-        while top and pooled[top - 1, 0] >= mean:
+        while top and pooled[top - 1, 0] > mean - _EQUAL:
             top -= 1
             chi2 -= pooled[top, 1] * pooled[top, 0] ** 2
             mean = (mean * weight + pooled[top, 0] * pooled[top, 1]) / (weight + pooled[top, 1])

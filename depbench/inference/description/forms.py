@@ -5,7 +5,7 @@ mean normal score of one column in the bins of the other, a change of its spread
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from depbench.inference.description.curves import (
     beyond_chance,
     fit_shape,
 )
-from depbench.numerics.jit import kernel
+from depbench.numerics.jit import interpreted, kernel
 
 LABELS = (
     *("none", "rises", "falls", "U", "arch", "cycles", "no simple form"),
@@ -70,8 +70,12 @@ def describe(
     x: Array, y: Array, category: tuple[bool, bool] = (False, False), known: bool = True
 ) -> Form:
     """The form of two columns; see `describe_pairs`."""
-    (record,) = describe_pairs(binned(np.stack([x, y]), category), [0], [1], [known])
-    return Form(*(record[name].item() for name in Form._fields))
+    columns, found = binned(np.stack([x, y]), category), np.zeros(1, RECORD)
+    counts = np.bincount(np.ravel_multi_index(tuple(columns.bins), (MISSING + 1,) * 2))
+    cells = np.flatnonzero(counts)  # However many rows there are, these are few.
+    columns = columns._replace(bins=np.array(np.divmod(cells, MISSING + 1)))
+    interpreted(_describe_pairs)(columns, counts[cells], [0], [1], [known], found)
+    return Form(*(found[name].item() for name in Form._fields))
 
 
 def describe_pairs(
@@ -81,15 +85,15 @@ def describe_pairs(
 
     A pair that is not ``known`` to be dependent has the form "none" unless it plainly has another.
     """
-    found = np.zeros(len(a), RECORD)
-    _describe_pairs(
-        columns, np.array(a, np.int64), np.array(b, np.int64), np.array(known, bool), found
-    )
+    found, once = np.zeros(len(a), RECORD), np.ones(columns.bins.shape[1], np.int64)
+    pairs = np.array(a, np.int64), np.array(b, np.int64), np.array(known, bool)
+    _describe_pairs(columns, once, *pairs, found)
     return found
 
 
 @kernel
-def _describe_pairs(columns: Binned, a: Array, b: Array, known: Array, out: Array) -> None:
+def _describe_pairs(columns: Binned, copies: Array, a: Any, b: Any, known: Any, out: Array) -> None:
+    """Write each pair's record. Each row stands for so many ``copies``."""
     bins, _, scores, bands, _, category = columns
     counts, totals = np.empty((2, MOST_BINS), np.int64), np.empty((2, MOST_BINS))
     table = np.empty((MOST_BINS + 1, MOST_BINS + 1), np.int64)
@@ -101,17 +105,17 @@ def _describe_pairs(columns: Binned, a: Array, b: Array, known: Array, out: Arra
         counts[:], totals[:], table[: height + 1, : width + 1] = 0, 0, 0
         product = x_squares = y_squares = 0.0
         for row in range(bins.shape[1]):
-            i, j = bins[x, row], bins[y, row]
+            i, j, count = bins[x, row], bins[y, row], copies[row]
             if i != MISSING and j != MISSING:
                 u, v = scores[x, i], scores[y, j]
-                table[bands[x, i], bands[y, j]] += 1
-                counts[0, i] += 1
-                counts[1, j] += 1
-                totals[0, i] += v
-                totals[1, j] += u
-                product += u * v
-                x_squares += u * u
-                y_squares += v * v
+                table[bands[x, i], bands[y, j]] += count
+                counts[0, i] += count
+                counts[1, j] += count
+                totals[0, i] += count * v
+                totals[1, j] += count * u
+                product += count * u * v
+                x_squares += count * u * u
+                y_squares += count * v * v
         n, y_mean, y_variance, y_ratio, x_bins = _moments(counts[0], totals[0], y_squares)
         _, x_mean, x_variance, x_ratio, y_bins = _moments(counts[1], totals[1], x_squares)
         if min(x_bins, y_bins) < 2:
@@ -138,7 +142,7 @@ def _describe_pairs(columns: Binned, a: Array, b: Array, known: Array, out: Arra
             if known[pair] or beyond_chance(seen, free, 3.5):
                 found["form"] = found["mirror"] = GROUPS
             continue
-        found["sign"], found["strength"] = (r > 1e-12) - (r < -1e-12), min(abs(r), 1)
+        found["sign"], found["strength"] = int(r > 1e-12) - int(r < -1e-12), min(abs(r), 1)
         if not (
             known[pair]
             or beyond_chance(n * r * r, 1, 3.5)
@@ -147,8 +151,8 @@ def _describe_pairs(columns: Binned, a: Array, b: Array, known: Array, out: Arra
             or beyond_chance(chi2, degrees, 3.5)
         ):
             continue
-        forward = _account(counts[0], totals[0], columns, x, y, r)
-        backward = _account(counts[1], totals[1], columns, y, x, r)
+        forward = _account(counts[0], totals[0], columns, copies, x, y, r)
+        backward = _account(counts[1], totals[1], columns, copies, y, x, r)
         best, found["turned"] = _choose(forward, backward, plane)
         mirror, found["mirror_turned"] = _choose(backward, forward, plane)
         found["form"], found["mirror"], found["cycles"] = best.form, mirror.form, best.cycles
@@ -171,15 +175,17 @@ def _choose(forward: _Account, backward: _Account, plane: _Account) -> tuple[_Ac
 
 
 @kernel
-def _account(counts: Array, totals: Array, columns: Binned, x: int, y: int, r: float) -> _Account:
+def _account(
+    counts: Array, totals: Array, columns: Binned, copies: Array, x: int, y: int, r: float
+) -> _Account:
     """Column y against column x, given the rows and the sum of y's scores in each bin of x."""
     squares, all_squares, sizes = np.zeros(MOST_BINS), 0.0, 0.0
     for row in range(columns.bins.shape[1]):
         i, j = columns.bins[x, row], columns.bins[y, row]
         if i != MISSING and j != MISSING:
-            score = columns.scores[y, j]
-            squares[i] += score * score
-            all_squares, sizes = all_squares + score * score, sizes + abs(score)
+            size = abs(columns.scores[y, j])
+            squares[i] += copies[row] * size * size
+            all_squares, sizes = all_squares + copies[row] * size * size, sizes + copies[row] * size
     n, mean, variance, ratio, count = _moments(counts, totals, all_squares)
     noise = variance * (n * (1 - ratio) + 1) / (n - count + 1)  # As if with one more row, never 0.
     places, means, weights, at = np.empty(count), np.empty(count), np.empty(count), 0
@@ -231,7 +237,7 @@ def _moments(
     counts: Array, totals: Array, squares: float
 ) -> tuple[float, float, float, float, int]:
     """The rows, mean, variance, share of the variance between bins, and number of bins in use."""
-    n, total, between, count = 0.0, 0.0, 0.0, 0
+    n, total, between, count = np.float64(0), 0.0, 0.0, 0
     for k in range(MOST_BINS):
         if counts[k]:
             n, total = n + counts[k], total + totals[k]
