@@ -16,10 +16,13 @@ import real_pairs
 import scipy
 
 import depbench as db
+from depbench.core.pairs import Pairs
 from depbench.detectors.independence.accit import weights
-from depbench.detectors.independence.accit.bayes_factors import terms
+from depbench.detectors.independence.accit.bayes_factors import log_bayes_factors
 from depbench.detectors.independence.accit.blocks import FORMS, prior
-from depbench.detectors.independence.accit.column_features import LEVELS, TRAITS, features_of
+from depbench.detectors.independence.accit.column_features import features_of
+from depbench.detectors.independence.accit.columns import measures
+from depbench.detectors.independence.accit.families import TRAITS
 from depbench.scenarios.public_tables import public
 
 TRIALS, NULLS, LEVEL = 48, 2, 0.05  # Each dependent sample lends its columns to two null ones.
@@ -69,11 +72,8 @@ def case_of(source: str, name: str, xs: np.ndarray, ys: np.ndarray) -> Case:
     right = (left + np.arange(len(left)) // TRIALS) % TRIALS
     places = np.transpose([(NAMES.index(each.form), each.mirrored) for each in now.blocks])
     evidence = np.full((len(left), len(NAMES), 2), -np.inf, np.float32)
-    for row, (a, b) in enumerate(zip(left, right, strict=True)):
-        cells = x.levels[a].astype(int) * LEVELS + y.levels[b]
-        table = np.bincount(cells, minlength=LEVELS**2).reshape(LEVELS, -1)
-        table = table[: x.levels[a].max() + 1, : y.levels[b].max() + 1]
-        evidence[row, *places] = terms(x, y, a, b, table, weighted=False)[1]
+    measured = measures(x, y, Pairs.of(left, right, x.n))[:-2]
+    evidence[:, *places] = log_bayes_factors(x, y, left, right, measured).T
     traits = np.stack([x.traits[left], y.traits[right]], 1).astype(np.float32)
     return Case(source, name, evidence, traits, now.sizes)
 

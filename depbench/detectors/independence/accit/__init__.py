@@ -12,9 +12,11 @@ from depbench.core.sample import Kind
 from depbench.core.validation import Array
 from depbench.detectors.conditional.accit import given_z
 from depbench.detectors.independence.accit import mixed, vectors
-from depbench.detectors.independence.accit.bayes_factors import evidence, pool_terms, terms
-from depbench.detectors.independence.accit.column_features import TABLES_FROM, features_of
+from depbench.detectors.independence.accit.bayes_factors import pool_terms
+from depbench.detectors.independence.accit.column_features import features_of
+from depbench.detectors.independence.accit.columns import evidence, table_evidence
 from depbench.detectors.independence.accit.grid import grid_evidence
+from depbench.detectors.independence.accit.levels import TABLES_FROM
 from depbench.detectors.independence.accit.vector_features import vector_of
 from depbench.registry.decorators import detector
 
@@ -47,11 +49,12 @@ def _random_tables(
     first, second = x.columns, y.columns
     if first is None or second is None or x.views.shape[1] < TABLES_FROM:
         return None
-    law = scipy.stats.random_table(first.used(left), second.used(right))
+    margins = first.levels.sizes[left], second.levels.sizes[right]
+    law = scipy.stats.random_table(*(np.trim_zeros(each).astype(np.int64) for each in margins))
 
     def draw(count: int, rng: np.random.Generator) -> Array:
         tables = law.rvs(count, method="patefield", random_state=rng)
-        return np.array([pool_terms(terms(first, second, left, right, each)[1]) for each in tables])
+        return table_evidence(first, second, left, right, tables)
 
     return draw
 
@@ -77,4 +80,4 @@ def accit(x: _Views, y: _Views, pairs: Pairs) -> Array:
         scored = [mixed.statistics(x.mixed(a), y.mixed(b), each.copy()) for a, b, each in jobs]
         return np.concatenate(scored)
     found = (vectors.terms(x.vector(a), y.vector(b), each.copy()) for a, b, each in jobs)
-    return np.array([pool_terms(row) for rows in found for row in rows])
+    return np.concatenate([pool_terms(each.T) for each in found])

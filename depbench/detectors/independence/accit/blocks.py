@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from depbench.core.validation import Array
-from depbench.detectors.independence.accit.column_features import (
+from depbench.detectors.independence.accit.families import (
     ARCS,
     BELL,
     FINE_FROM,
     FREQUENCIES,
     RANKS,
+    RESPONSES,
     SCORE,
     TRAITS,
     VALUES,
@@ -23,8 +24,6 @@ from depbench.detectors.independence.accit.weights import COEFFICIENTS
 # What a block measures: all its correlations, its strongest wave, its leading direction, or how a
 # response differs between the other column's levels, in no order.
 ALL, PEAK, LEADING, STEPS = range(4)
-RESPONSES = BELL + 1
-"""This feature and the next, a column's spread and level, meet every feature of the other."""
 _FITTED_ROWS = 20, 1100  # Beyond these, the prior stays as it is at the nearer one.
 
 
@@ -46,8 +45,10 @@ class Prior(NamedTuple):
     blocks: list[Block]
     sizes: Array
     """What the first two coefficients multiply: 1, and a log of the number of rows."""
-    bounds: Array
-    """A row for each block: the start and stop of x, those of y, and the kind."""
+    spans: Array
+    """A row for each run of features that is a side of some block: its start and stop."""
+    sides: Array
+    """A row for each block: its span of x, that of y, and its kind."""
     slopes: Array
     """A row for each block: its log weight, and what each trait of x and then of y adds to that."""
     paired: Array
@@ -104,10 +105,14 @@ def prior(n: int) -> Prior:
     slopes = [[row[:2] @ sizes, *np.roll(row[2:], TRAITS * mirrored)] for row, mirrored in rows]
     responses = {_FEATURES["spread"], _FEATURES["level"]}
     paired = {k for b in blocks if not {b.x, b.y} & responses for k in b.x}
+    # The first wave speaks for all in a search for the strongest.
+    sides = [b._replace(x=b.x[:2], y=b.y[:2]) if b.kind == PEAK else b for b in blocks]
+    spans = list(dict.fromkeys(each for b in sides for each in (b.x, b.y)))
     return Prior(
         blocks,
         sizes,
-        np.array([(b.x.start, b.x.stop, b.y.start, b.y.stop, b.kind) for b in blocks], np.uint64),
+        np.array([(each.start, each.stop) for each in spans]),
+        np.array([(spans.index(b.x), spans.index(b.y), b.kind) for b in sides]),
         np.array(slopes),
-        np.array(sorted(paired - {RESPONSES, RESPONSES + 1}), np.uint64),
+        np.array(sorted(paired - {RESPONSES, RESPONSES + 1})),
     )

@@ -15,13 +15,8 @@ from depbench.detectors.independence.accit.bayes_factors import (
     log_bayes_factor,
     pool_terms,
 )
-from depbench.detectors.independence.accit.column_features import (
-    BELL,
-    RANKS,
-    SCORE,
-    VALUES,
-    Features,
-)
+from depbench.detectors.independence.accit.column_features import Features
+from depbench.detectors.independence.accit.families import BELL, RANKS, SCORE, VALUES
 from depbench.numerics.jit import kernel
 
 # The features of a number that are set against a category, and the blocks among them.
@@ -74,8 +69,8 @@ def category_of(codes: Array) -> Category:
 
 def against_number(x: Category, y: Features, orders: Array) -> Array:
     """Return ln(1 + the averaged Bayes factor) for each order of the number's rows."""
-    basis = np.ascontiguousarray(y.bases[0][:, _FEATURES])
-    shape = basis, y.levels[0], y.sizes[0]
+    basis = np.ascontiguousarray(y.bases[0, _FEATURES].T)
+    shape = basis, y.levels.of_rows[0], y.levels.sizes[0]
     return _pooled([_number_terms(each, *shape, orders, _BOUNDS, _WEIGHTS) for each in x])
 
 
@@ -93,15 +88,7 @@ def _grouping(levels: Array, pooled: Array, weight: float) -> Grouping:
 
 
 def _pooled(terms: list[Array]) -> Array:
-    return _pool_rows(terms[0] if len(terms) == 1 else np.hstack(terms))
-
-
-@kernel
-def _pool_rows(terms: Array) -> Array:
-    pooled = np.empty(len(terms))
-    for t in range(len(terms)):
-        pooled[t] = pool_terms(terms[t])
-    return pooled
+    return pool_terms(np.hstack(terms).T)
 
 
 @kernel(fastmath={"reassoc", "contract"})

@@ -11,7 +11,7 @@ from depbench.core.pairs import Pairs
 from depbench.core.sample import Kind
 from depbench.core.validation import Array
 from depbench.detectors.independence.accit import vectors
-from depbench.detectors.independence.accit.bayes_factors import evidence
+from depbench.detectors.independence.accit.bayes_factors import pool_terms
 from depbench.detectors.independence.accit.categories import (
     Category,
     against_category,
@@ -19,6 +19,7 @@ from depbench.detectors.independence.accit.categories import (
     category_of,
 )
 from depbench.detectors.independence.accit.column_features import Features, features_of
+from depbench.detectors.independence.accit.columns import evidence
 from depbench.detectors.independence.accit.vector_features import Vector, vector_of
 
 _COLUMNS_WEIGHT = 0.4  # Indicators suit the joint blocks less well than numbers do.
@@ -51,7 +52,7 @@ def statistics(x: Mixed, y: Mixed, orders: Array) -> Array:
     if count <= vectors.MOST_PAIRS:
         found = np.transpose([_evidence(a, b, orders) for a in x.columns for b in y.columns])
         terms.append(vectors.as_terms(found, _COLUMNS_WEIGHT))
-    return np.logaddexp(0, np.logaddexp.reduce(np.hstack(terms), axis=1))
+    return pool_terms(np.hstack(terms).T)
 
 
 def _evidence(x: Category | Features, y: Category | Features, orders: Array) -> Array:

@@ -6,59 +6,52 @@ import numpy as np
 
 from depbench.core.pairs import Pairs
 from depbench.core.validation import Array
-from depbench.detectors.independence.accit.column_features import (
-    FEWEST_LEVELS,
-    RANKS,
-    Features,
-)
-from depbench.numerics.jit import kernel
-from depbench.numerics.pairs import pair_at
+from depbench.detectors.independence.accit.column_features import Features
+from depbench.detectors.independence.accit.families import RANKS
+from depbench.detectors.independence.accit.levels import FEWEST_LEVELS
+from depbench.numerics.jit import Arrays, kernel
 
 _NEIGHBOUR_WEIGHT, _NEIGHBOUR_SHIFT = 0.005, 3.0
 
 
-@kernel
-def neighbour_terms(x: Features, y: Features, pairs: Pairs, start: int, stop: int) -> Array:
-    """Return the terms for whether y's first cosine is alike at neighbouring values of x.
+def neighbour_terms(x: Features, y: Features, pairs: Pairs, out: Array) -> None:
+    """Write each pair's term for whether y's first cosine is alike at neighbouring values of x.
 
-    These see a function that no fixed number of cosines can. The pairs from ``start`` to ``stop``
-    permute the same two columns. Each gets a row: that term, and the same with x and y exchanged.
+    It sees a function that no fixed number of cosines can. The second row of ``out`` gets the same
+    with x and y exchanged.
     """
-    left, right, _ = pair_at(pairs, start)
-    x_groups, x_scales = x.groups[left], x.scales[left]
-    y_groups, y_scales = y.groups[right], y.scales[right]
-    n, found = len(x_groups), np.full((stop - start, 2), -np.inf)
-    if n == 0 or x.alive[left, -1] == 0 or y.alive[right, -1] == 0:
-        return found
-    x_cosines, y_cosines, along_x, along_y = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
-    for i in range(n):
-        x_cosines[i] = x.bases[left, x.levels[left, i], RANKS]
-        y_cosines[i] = y.bases[right, y.levels[right, i], RANKS]
-    for t in range(stop - start):
-        along_x[:] = 0.0
-        along_y[:] = 0.0
-        order = pair_at(pairs, start + t)[2]
-        for i in range(n):
-            row = np.uint64(order[i])
-            along_x[x_groups[i]] += y_cosines[row]
-            along_y[y_groups[row]] += x_cosines[i]
-        found[t, 0], found[t, 1] = _serial_term(along_x, x_scales), _serial_term(along_y, y_scales)
-    return found
+    sides = [(k.levels.of_rows, k.levels.groups, k.levels.scales, k.bases) for k in (x, y)]
+    sums = np.empty((2, x.levels.groups.shape[1]))
+    _neighbour_terms(sides[0], sides[1], pairs[:3], sums, out)
 
 
 @kernel(fastmath={"reassoc"})
-def _serial_term(sums: Array, scales: Array) -> float:
-    """Return the term for the scaled sums' lag-one product, which is normal under independence."""
-    total, neighbours = 0.0, 0
-    for group in range(len(sums) - 1):
-        total += sums[group] * scales[group] * sums[group + 1] * scales[group + 1]
-        neighbours += scales[group + 1] > 0
-    return neighbour_term(total, neighbours)
+def _neighbour_terms(x: Arrays, y: Arrays, pairs: Arrays, sums: Array, out: Array) -> None:
+    (x_levels, x_groups, x_scales, x_bases), (y_levels, y_groups, y_scales, y_bases) = x, y
+    left, right, orders = pairs
+    n = sums.shape[1]
+    for t in range(len(left)):
+        a, b, order = left[t], right[t], t % len(orders)
+        for i in range(n):
+            sums[0, i] = sums[1, i] = 0.0
+        for i in range(n):
+            row = np.uint64(orders[order, i])
+            sums[0, x_groups[a, i]] += y_bases[b, RANKS, y_levels[b, row]]
+            sums[1, y_groups[b, row]] += x_bases[a, RANKS, x_levels[a, i]]
+        varies = x_bases[a, RANKS, 0] != 0 and y_bases[b, RANKS, 0] != 0
+        for side in range(2):
+            scales, column = (y_scales, b) if side else (x_scales, a)
+            total, neighbours = 0.0, 0
+            for group in range(n - 1):
+                scale = scales[column, group] * scales[column, group + 1]
+                total += sums[side, group] * sums[side, group + 1] * scale
+                neighbours += scale > 0
+            out[side, t] = neighbour_term(total, neighbours * varies)
 
 
 @kernel
 def neighbour_term(total: float, neighbours: int) -> float:
-    """Return the term for a sum of so many products of neighbours."""
+    """Return the term for a sum of so many products of neighbours, normal under independence."""
     if neighbours + 1 < FEWEST_LEVELS:
         return -np.inf
     z = total / math.sqrt(neighbours)

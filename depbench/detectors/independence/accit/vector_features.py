@@ -10,10 +10,10 @@ import numpy as np
 from depbench.core.validation import Array
 from depbench.detectors.independence.accit.column_features import (
     Features,
-    clipped,
     features_of,
     normal_score,
 )
+from depbench.detectors.independence.accit.levels import clipped
 from depbench.numerics.jit import kernel
 from depbench.numerics.ranks import ranked
 from depbench.numerics.sums import dot
@@ -54,7 +54,9 @@ class Vector:
 def vector_of(view: Array) -> Vector:
     """Make a view's features from ranks and clipped values, so that no unit or outlier rules."""
     (n, dim), ranks = view.shape, ranked(view[None])
-    raw = _scores_values_cosines(np.array(view.T, np.float64, order="C"), *ranks)
+    raw = _scores_values_cosines(
+        clipped(np.array(view.T, np.float64, order="C"), ranks.order), *ranks[1:]
+    )
     scores, values = _group(raw[0]), _group(raw[1])
     axes, spread, _ = np.linalg.svd(scores.features, full_matrices=False)
     leading = axes.T[: min(np.count_nonzero(spread > 1e-6 * spread[:1]), max(n // 4, 1))]
@@ -77,13 +79,13 @@ def _group(rows: Array) -> Group:
 
 
 @kernel
-def _scores_values_cosines(columns: Array, order: Array, below: Array, upto: Array) -> Array:
+def _scores_values_cosines(columns: Array, below: Array, upto: Array) -> Array:
     """Return each column's normal scores, its clipped values, and its centred cosine of rank."""
     (dim, n), made = columns.shape, np.empty((3, *columns.shape))
     # A mean rank is a multiple of one half, so the columns share these.
     scores, cosines, known = np.empty(2 * n), np.empty(2 * n), np.zeros(2 * n, np.bool_)
     for c in range(dim):
-        values, total = clipped(columns[c], order[c]), 0.0
+        values, total = columns[c], 0.0
         for i in range(n):
             k = below[c, i] + upto[c, i]
             if not known[k]:

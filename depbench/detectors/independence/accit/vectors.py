@@ -9,10 +9,10 @@ from depbench.core.pairs import Pairs
 from depbench.core.validation import Array
 from depbench.detectors.independence.accit.bayes_factors import (
     bayes_constants,
-    evidence,
     log_bayes_factor,
 )
 from depbench.detectors.independence.accit.column_features import Features
+from depbench.detectors.independence.accit.columns import evidence
 from depbench.detectors.independence.accit.vector_features import GROUPS, Group, Vector
 from depbench.numerics.jit import kernel
 from depbench.numerics.sums import dot, log_sum_exp
@@ -76,7 +76,7 @@ def terms(x: Vector, y: Vector, orders: Array) -> Array:
 
 
 def _pair_terms(x: Features, y: Features, orders: Array, weight: float) -> Array:
-    left, right = np.indices((len(x.levels), len(y.levels))).reshape(2, -1).repeat(len(orders), 1)
+    left, right = np.indices((len(x.bases), len(y.bases))).reshape(2, -1).repeat(len(orders), 1)
     found = evidence(x, y, Pairs(left, right, orders, True)).reshape(-1, len(orders)).T
     return as_terms(found, weight)
 

@@ -9,7 +9,7 @@ from depbench.core.pairs import Pairs
 from depbench.detectors.independence.accit import accit
 from depbench.detectors.independence.accit.bayes_factors import bayes_constants
 from depbench.detectors.independence.accit.blocks import LEADING, PEAK, STEPS, prior
-from depbench.detectors.independence.accit.column_features import RANKS, VALUES
+from depbench.detectors.independence.accit.families import RANKS, VALUES
 from depbench.detectors.independence.accit.vector_features import GROUPS, vector_of
 from depbench.detectors.independence.accit.vectors import BLOCKS, joint_terms
 from depbench.detectors.independence.accit.weights import COEFFICIENTS
