@@ -1,6 +1,7 @@
 """The evidence of dependence in what blocks of correlations measure."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from depbench.core.validation import Array
 from depbench.detectors.independence.accit.blocks import LEADING, PEAK, prior
 from depbench.detectors.independence.accit.column_features import Features
 from depbench.detectors.independence.accit.families import TRAITS
-from depbench.numerics.jit import kernel
+from depbench.numerics.jit import interpreted, kernel
 
 
 def pooled(x: Features, y: Features, left: Array, right: Array, measures: Array) -> Array:
@@ -17,12 +18,14 @@ def pooled(x: Features, y: Features, left: Array, right: Array, measures: Array)
     ``measures`` has a column for each pair and a row for each block, and is overwritten. Any
     further rows hold terms that are ready.
     """
+    if (left == left[0]).all() and (right == right[0]).all():  # Permutations share the rest.
+        left, right = left[:1], right[:1]
     slopes = prior(x.n).slopes
     logs = slopes[:, 1 : 1 + TRAITS] @ x.traits[left].T + slopes[:, -TRAITS:] @ y.traits[right].T
     logs += slopes[:, :1]
-    terms = log_bayes_factors(x, y, left, right, measures)
-    terms[: len(logs)] += logs - np.log(np.exp(logs).sum(axis=0))
-    return pool_terms(terms)
+    logs -= np.log(np.exp(logs).sum(axis=0))
+    measures[: len(logs)] = logs + log_bayes_factors(x, y, left, right, measures[: len(logs)])
+    return pool_terms(measures)
 
 
 def pool_terms(terms: Array) -> Array:
@@ -38,15 +41,18 @@ def pool_terms(terms: Array) -> Array:
 def log_bayes_factors(
     x: Features, y: Features, left: Array, right: Array, measures: Array
 ) -> Array:
-    """Turn what each block measures into its log Bayes factor, in place."""
-    _log_bayes_factors(x.spans, y.spans, left, right, prior(x.n).sides, x.n, measures)
-    return measures
+    """Return each block's log Bayes factor for each pair, from what the block measures."""
+    sides = prior(x.n).sides
+    constants = np.empty((3, len(sides), len(left)))
+    _fill_constants(x.spans, y.spans, left, right, sides, x.n, constants)
+    return np.asarray(interpreted(log_bayes_factor)(measures, *constants))
 
 
 @kernel
-def _log_bayes_factors(
-    x: Array, y: Array, left: Array, right: Array, sides: Array, n: int, measures: Array
+def _fill_constants(
+    x: Array, y: Array, left: Array, right: Array, sides: Array, n: int, out: Array
 ) -> None:
+    """Write the three `bayes_constants` of each block and pair."""
     for b in range(len(sides)):
         i, j, kind = sides[b, 0], sides[b, 1], sides[b, 2]
         x_count, y_count, slope, power, offset = -1.0, -1.0, 0.0, 0.0, 0.0
@@ -60,8 +66,8 @@ def _log_bayes_factors(
                     # Two directions are fitted. The factor allows for their choice among many.
                     first, second = min(1.5 * (first + second) - 1, n - 2.0), 1.0
                 slope, power, offset = bayes_constants(first, second, n, 0.0)
-            even = log_bayes_factor(measures[b, t], slope, power, offset)
-            measures[b, t] = even / inflation(x[left[t], i, 1] * y[right[t], j, 1], n)
+            scale = 1 / inflation(x[left[t], i, 1] * y[right[t], j, 1], n)
+            out[0, b, t], out[1, b, t], out[2, b, t] = slope, power * scale, offset * scale
 
 
 @kernel
@@ -92,6 +98,6 @@ def inflation(unevenness: float, n: int) -> float:
 
 
 @kernel
-def log_bayes_factor(squares: float, slope: float, power: float, offset: float) -> float:
+def log_bayes_factor(squares: Any, slope: Any, power: Any, offset: Any) -> Any:
     """Return a block's log Bayes factor, from its sum of squared correlations and its constants."""
     return offset - power * math.log(1 - slope * squares)

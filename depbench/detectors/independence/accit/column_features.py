@@ -24,17 +24,12 @@ from depbench.numerics.jit import kernel
 
 _CYCLE_STEP = 0.4
 _BREAKDOWN = 1e-6
-_FAMILIES = np.array(
-    [
-        (SCORE, BELL, 1, 1),
-        (BELL, VALUES, 0, 0),
-        (VALUES, ARCS, 1, 0),
-        (ARCS, WAVES, 1, 0),
-        *((first, first + 2, 0, 0) for first in range(WAVES, RANKS, 2)),
-        (RANKS, RANKS + MOST_COSINES, 1, 1),
-    ]
+_POLYNOMIALS = np.array(
+    [(SCORE, BELL, 1), (VALUES, ARCS, 0), (ARCS, WAVES, 0), (RANKS, RANKS + MOST_COSINES, 1)]
 )
-"""Each one's start and stop, whether it holds polynomials, and whether ranks alone decide it."""
+"""The start and stop of each family of polynomials, and whether ranks alone decide it."""
+_COUPLES = np.array([BELL, *range(WAVES, RANKS, 2)])
+"""The starts of the other families, which hold two functions each."""
 
 
 class Features(NamedTuple):
@@ -61,11 +56,12 @@ def features_of(columns: Array) -> Features:
     (count, n), levels = columns.shape, levels_of(columns)
     bases, spans = np.zeros((count, feature_count(n), LEVELS)), prior(n).spans
     made = Features(levels, bases, np.empty((count, TRAITS)), np.empty((count, len(spans), 2)))
-    shares, work = levels.sizes / n, np.empty((MOST_COSINES + 3, LEVELS))
+    shares, work = levels.sizes / n, np.empty((MOST_COSINES + 2, LEVELS))
     repeated = np.zeros(count, bool)  # All untied columns have the same features of rank.
     repeated[1:] = (shares[1:] == shares[:-1]).all(axis=1)
     _sample_functions(levels.used, levels.sizes, levels.means, repeated, n, work, bases)
-    _orthonormalise(levels.used, shares, repeated, _FAMILIES, work, bases)
+    _polynomials(levels.used, shares, repeated, work, bases)
+    _orthonormal_couples(levels.used, shares, bases)
     _summarise(levels.used, shares, bases, spans, min(n, LEVELS - 1), work, made.traits, made.spans)
     return made
 
@@ -116,48 +112,72 @@ def _sample_functions(
 
 
 @kernel(fastmath={"reassoc", "contract"})
-def _orthonormalise(
-    used: Array, shares: Array, repeated: Array, families: Array, work: Array, bases: Array
-) -> None:
-    """Make each family orthonormal, or 0. Polynomials grow by Lanczos's recurrence.
+def _polynomials(used: Array, shares: Array, repeated: Array, work: Array, bases: Array) -> None:
+    """Grow orthonormal polynomials of each family's variable, by Lanczos's recurrence.
 
-    Row k of ``work`` holds a family's kth feature times row 0, the roots of the levels' shares.
-    The last row holds one over those, and the one before it the function that is read.
+    Row k of ``work`` holds that of degree k times row 0, the roots of the levels' shares. The last
+    row holds the variable.
     """
     for c in range(len(used)):
         count = used[c]
         for level in range(count):
             work[0, level] = math.sqrt(shares[c, level])
-            work[-1, level] = 1 / work[0, level]
-        for family in range(len(families)):
-            first, polynomials = families[family, 0], families[family, 2]
-            stop = min(families[family, 1], bases.shape[1])
-            if families[family, 3] and repeated[c]:
+        for family in range(len(_POLYNOMIALS)):
+            first, stop = _POLYNOMIALS[family, 0], min(_POLYNOMIALS[family, 1], bases.shape[1])
+            if _POLYNOMIALS[family, 2] and repeated[c]:
                 for feature in range(first, stop):
                     for level in range(count):
                         bases[c, feature, level] = bases[c - 1, feature, level]
                 continue
-            for k in range(1, stop - first + 1):
-                if k == 1 or not polynomials:
-                    for level in range(count):
-                        work[-2, level] = bases[c, first + k - 1, level]
-                before = (k - 1) * polynomials
+            for level in range(count):
+                work[-1, level], bases[c, first, level] = bases[c, first, level], 0.0
+            for k in range(1, min(stop - first + 1, count)):
                 for level in range(count):
-                    work[k, level] = work[-2, level] * work[before, level]
-                # The last two hold most of a polynomial; then all, or rounding would build up.
-                for step in range(max(k - 2, 0) if polynomials else k, 2 * k):
+                    work[k, level] = work[-1, level] * work[k - 1, level]
+                # The last two hold most of it; then all again, or rounding would build up.
+                for step in range(max(k - 2, 0), 2 * k):
                     old, overlap = step - k * (step >= k), 0.0
                     for level in range(count):
                         overlap += work[k, level] * work[old, level]
                     for level in range(count):
                         work[k, level] -= overlap * work[old, level]
-                norm = 0.0
+                variance = 0.0
                 for level in range(count):
-                    norm += work[k, level] * work[k, level]
-                scale = 1 / math.sqrt(norm) if norm > _BREAKDOWN**2 and k < count else 0.0
+                    variance += work[k, level] * work[k, level]
+                scale = _to_unit(variance)
                 for level in range(count):
                     work[k, level] *= scale
-                    bases[c, first + k - 1, level] = work[k, level] * work[-1, level]
+                    bases[c, first + k - 1, level] = work[k, level] / work[0, level]
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _orthonormal_couples(used: Array, shares: Array, bases: Array) -> None:
+    """Standardise each couple's first function, and what that leaves of the second."""
+    for c in range(len(used)):
+        for k in _COUPLES:
+            u_mean, v_mean, u_variance, v_variance, covariance = 0.0, 0.0, 0.0, 0.0, 0.0
+            for level in range(used[c]):
+                u_mean += shares[c, level] * bases[c, k, level]
+                v_mean += shares[c, level] * bases[c, k + 1, level]
+            for level in range(used[c]):
+                u, v = bases[c, k, level] - u_mean, bases[c, k + 1, level] - v_mean
+                u_variance += shares[c, level] * u * u
+                covariance += shares[c, level] * u * v
+            u_scale = _to_unit(u_variance)
+            for level in range(used[c]):
+                u = (bases[c, k, level] - u_mean) * u_scale
+                v = bases[c, k + 1, level] - v_mean - covariance * u_scale * u
+                bases[c, k, level], bases[c, k + 1, level] = u, v
+                v_variance += shares[c, level] * v * v
+            v_scale = _to_unit(v_variance)
+            for level in range(used[c]):
+                bases[c, k + 1, level] *= v_scale
+
+
+@kernel
+def _to_unit(variance: float) -> float:
+    """The factor that gives variance 1, or 0 if only rounding is left of a function."""
+    return 1 / math.sqrt(variance) if variance > _BREAKDOWN**2 else 0.0
 
 
 @kernel(fastmath={"reassoc", "contract"})

@@ -8,18 +8,24 @@ from depbench.core.pairs import Pairs
 from depbench.core.validation import Array
 from depbench.detectors.independence.accit.bayes_factors import pooled
 from depbench.detectors.independence.accit.column_features import Features
-from depbench.detectors.independence.accit.correlations import correlations, of_table, reading
+from depbench.detectors.independence.accit.correlations import (
+    correlations,
+    listed,
+    of_table,
+    reading,
+)
 from depbench.detectors.independence.accit.measures import measure
 from depbench.detectors.independence.accit.neighbours import neighbour_terms
 
-_LANES = 120  # Few enough for the cache. A power of two would crowd some of its lines.
+_CORRELATIONS_AT_ONCE = 250_000
 
 
 def evidence(x: Features, y: Features, pairs: Pairs) -> Array:
     """Return ln(1 + the Bayes factor averaged over the prior) for each pair of columns."""
-    if (count := len(pairs.left)) <= _LANES:
+    count, step = len(pairs.left), _CORRELATIONS_AT_ONCE // len(listed(x.n)[0])
+    if count <= step:
         return pooled(x, y, pairs.left, pairs.right, measures(x, y, pairs))
-    chunks = (np.arange(k, min(k + _LANES, count)) for k in range(0, count, _LANES))
+    chunks = (np.arange(k, min(k + step, count)) for k in range(0, count, step))
     return np.concatenate([evidence(x, y, pairs.select(each)) for each in chunks])
 
 

@@ -18,7 +18,7 @@ from depbench.detectors.independence.accit.families import LEVELS, RESPONSES, fe
 from depbench.detectors.independence.accit.measures import Reading, reading_of
 from depbench.numerics.jit import Arrays, kernel
 
-_RUN = 8  # Permutations that share matrix products; more would wake BLAS's threads for nothing.
+_RUN = 12  # Pairs that share a matrix product; more would wake BLAS's threads for nothing.
 
 
 @lru_cache(maxsize=16)
@@ -53,48 +53,59 @@ def of_table(x: Features, y: Features, left: int, right: int, table: Array) -> A
 
 
 def correlations(x: Features, y: Features, pairs: Pairs) -> Array:
-    """Return the list for each pair, as a column."""
-    left, right, paired = pairs.left, pairs.right, prior(x.n).paired
-    run = _RUN if len(left) > 1 and left[0] == left[1] and right[0] == right[1] else 1
-    found, width = np.empty((len(listed(x.n)[0]), len(left))), len(paired)
-    sides = [(*each.levels[:3], each.bases) for each in (x, y)]
-    chosen = np.empty((width, LEVELS)), np.empty((LEVELS, width)), np.empty((2, LEVELS, 2))
-    sums = np.empty((LEVELS, run * width)), np.empty((2, LEVELS, run * 2)), np.zeros((LEVELS,) * 2)
-    products = np.empty((width, run * width)), np.empty((x.bases.shape[1], run * 2))
-    _correlate(sides[0], sides[1], pairs[:3], paired, (*chosen, *sums, *products), found)
+    """Return the list for each pair, as a column.
+
+    A correlation is one side's basis times the sums of the other's feature over its levels. A run
+    of pairs with the same basis takes one matrix product.
+    """
+    paired, count, features = prior(x.n).paired, len(pairs.left), x.bases.shape[1]
+    width, runs = len(paired), [_run(each) for each in pairs[:2]]
+    found, responses = np.empty((len(listed(x.n)[0]), count)), np.zeros((2, LEVELS, count, 2))
+    bases = np.empty((width, LEVELS)), np.empty((LEVELS, width)), np.empty((2, LEVELS, 2))
+    work = np.empty((LEVELS, runs[0] * width)), np.empty((width, runs[0] * width))
+    sides = [(each.levels.of_rows, each.levels.used, each.bases) for each in (x, y)]
+    table = np.zeros((LEVELS, LEVELS))
+    _paired(sides[0], sides[1], pairs[:3], paired, (*bases, *work, table), responses, found)
+    parts = found[width**2 :].reshape(2, features + 1, 2, count)
+    for own, columns, run, sums, out in zip((x, y), pairs, runs, responses, parts, strict=False):
+        work = np.zeros((LEVELS, 2 * run)), np.empty((features + 1, 2 * run))
+        lanes = columns.argsort(kind="stable").view(np.uint64)
+        _with_responses(own.bases, own.levels.sizes, x.n, columns, lanes, sums, work, out)
     return found
 
 
+def _run(columns: Array) -> int:
+    """A length for runs that splits a column's pairs evenly."""
+    each = math.ceil(len(columns) / len(set(columns.tolist())))
+    return math.ceil(each / math.ceil(each / _RUN))
+
+
 @kernel
-def _correlate(
-    x: Arrays, y: Arrays, pairs: Arrays, paired: Array, work: Arrays, found: Array
+def _paired(
+    x: Arrays, y: Arrays, pairs: Arrays, paired: Array, work: Arrays, responses: Array, out: Array
 ) -> None:
-    """Sum one side's features over the other's levels, and multiply by that other's basis."""
-    (x_levels, x_used, x_sizes, x_bases), (y_levels, y_used, y_sizes, y_bases) = x, y
-    x_paired, y_paired, responses, sums, response_sums, table, products, response_products = work
-    left, right, orders = pairs
-    n, width, features = x_levels.shape[1], len(paired), x_bases.shape[1]
-    start, a, b, share = 0, -1, -1, 1 / n
+    """Write the paired features' correlations, and sum each side's responses over the other's."""
+    (x_levels, x_used, x_bases), (y_levels, y_used, y_bases), (left, right, orders) = x, y, pairs
+    x_paired, y_paired, own, sums, products, table = work
+    n, width, start, b = x_levels.shape[1], len(paired), 0, -1
     while start < len(left):
-        if a != left[start] or b != right[start]:
-            a, b = left[start], right[start]
-            for k in range(width):
-                for level in range(LEVELS):
-                    x_paired[k, level] = x_bases[a, paired[k], level]
-                    y_paired[level, k] = y_bases[b, paired[k], level] * share
-            for r in range(2):
-                for level in range(x_used[a]):
-                    responses[0, level, r] = x_bases[a, RESPONSES + r, level] * share
-                for level in range(y_used[b]):
-                    responses[1, level, r] = y_bases[b, RESPONSES + r, level] * share
+        a, t = left[start], start
+        for k in range(width if start == 0 or a != left[start - 1] else 0):
+            for level in range(LEVELS):
+                x_paired[k, level] = x_bases[a, paired[k], level] * (1 / n)
+        for level in range(x_used[a]):
+            own[0, level, 0] = x_bases[a, RESPONSES, level] * (1 / n)
+            own[0, level, 1] = x_bases[a, RESPONSES + 1, level] * (1 / n)
         sums.fill(0.0)
-        response_sums.fill(0.0)
-        cells, run = x_used[a] * y_used[b], 0
-        counted = n > 1.25 * cells  # Rows at the same two levels are then added as one.
-        while 2 * run < response_sums.shape[2] and start + run < len(left):
-            if left[start + run] != a or right[start + run] != b:
-                break
-            order, offset = (start + run) % len(orders), np.uint64(run * width)
+        while (t - start) * width < sums.shape[1] and t < len(left) and left[t] == a:
+            for level in range(y_used[right[t]] if right[t] != b else 0):
+                own[1, level, 0] = y_bases[right[t], RESPONSES, level] * (1 / n)
+                own[1, level, 1] = y_bases[right[t], RESPONSES + 1, level] * (1 / n)
+                for k in range(width):
+                    y_paired[level, k] = y_bases[right[t], np.uint64(paired[k]), level]
+            b, order, offset = right[t], t % len(orders), np.uint64((t - start) * width)
+            cells = x_used[a] * y_used[b]
+            counted = n > 1.25 * cells  # Rows at the same two levels are then added as one.
             for i in range(n * counted):
                 table[x_levels[a, i], y_levels[b, np.uint64(orders[order, i])]] += 1
             for i in range(cells if counted else n):
@@ -107,23 +118,51 @@ def _correlate(
                 for k in range(np.uint64(width)):
                     sums[row, offset + k] += weight * y_paired[column, k]
                 for r in range(2):
-                    response_sums[0, row, 2 * run + r] += weight * responses[1, column, r]
-                    response_sums[1, column, 2 * run + r] += weight * responses[0, row, r]
-            run += 1
+                    responses[0, row, t, r] += weight * own[1, column, r]
+                    responses[1, column, t, r] += weight * own[0, row, r]
+            t += 1
         np.dot(x_paired, sums, products)
-        for i in range(width):
-            for j in range(width):
-                for t in range(run):
-                    found[i * width + j, start + t] = products[i, t * width + j]
-        for side in range(2):
-            np.dot(y_bases[b] if side else x_bases[a], response_sums[side], response_products)
-            first = width * width + side * 2 * (features + 1)
-            for lane in range(2 * run):
-                row, t, explained = first + lane % 2, start + lane // 2, 0.0
-                for k in range(features):
-                    found[row + 2 * k, t] = response_products[k, lane]
-                for level in range(y_used[b] if side else x_used[a]):
-                    size = y_sizes[b, level] if side else x_sizes[a, level]
-                    explained += response_sums[side, level, lane] ** 2 / size
-                found[row + 2 * features, t] = math.sqrt(explained * n)
+        for i in range(np.uint64(width)):
+            for lane in range(np.uint64(start), np.uint64(t)):
+                offset = np.uint64((np.int64(lane) - start) * width)
+                for j in range(np.uint64(width)):
+                    out[i * np.uint64(width) + j, lane] = products[i, offset + j]
+        start = t
+
+
+@kernel
+def _with_responses(
+    bases: Array,
+    sizes: Array,
+    n: int,
+    columns: Array,
+    lanes: Array,
+    responses: Array,
+    work: Arrays,
+    out: Array,
+) -> None:
+    """Write the correlations of one side's features and steps with the other side's responses."""
+    (sums, products), start = work, 0
+    while start < len(lanes):
+        column, run = columns[lanes[start]], 1
+        while 2 * run < sums.shape[1] and start + run < len(lanes):
+            if columns[lanes[start + run]] != column:
+                break
+            run += 1
+        for k in range(2 * run):
+            products[-1, k] = 0.0
+        for level in range(LEVELS):
+            inverse = n / max(sizes[column, level], 1.0)
+            for k in range(run):
+                t = lanes[np.uint64(start + k)]
+                for r in range(2):
+                    total = sums[level, 2 * k + r] = responses[level, t, r]
+                    products[-1, 2 * k + r] += total * total * inverse
+        for k in range(2 * run):
+            products[-1, k] = math.sqrt(products[-1, k])
+        np.dot(bases[column], sums, products[:-1])
+        for feature in range(len(products)):
+            for k in range(run):
+                for r in range(2):
+                    out[feature, r, lanes[np.uint64(start + k)]] = products[feature, 2 * k + r]
         start += run

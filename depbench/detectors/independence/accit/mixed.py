@@ -20,7 +20,7 @@ from depbench.detectors.independence.accit.categories import (
 )
 from depbench.detectors.independence.accit.column_features import Features, features_of
 from depbench.detectors.independence.accit.columns import evidence
-from depbench.detectors.independence.accit.vector_features import Vector, vector_of
+from depbench.detectors.independence.accit.vector_features import MOST_PAIRS, Vector, vector_of
 
 _COLUMNS_WEIGHT = 0.4  # Indicators suit the joint blocks less well than numbers do.
 
@@ -49,7 +49,7 @@ def statistics(x: Mixed, y: Mixed, orders: Array) -> Array:
     if count == 1:
         return _evidence(x.columns[0], y.columns[0], orders)
     terms = [vectors.joint_terms(x.vector, y.vector, orders) + math.log(1 - _COLUMNS_WEIGHT)]
-    if count <= vectors.MOST_PAIRS:
+    if count <= MOST_PAIRS:
         found = np.transpose([_evidence(a, b, orders) for a in x.columns for b in y.columns])
         terms.append(vectors.as_terms(found, _COLUMNS_WEIGHT))
     return pool_terms(np.hstack(terms).T)

@@ -1,8 +1,6 @@
 """Groups of features of all of a view's columns at once."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +17,7 @@ from depbench.numerics.ranks import ranked
 from depbench.numerics.sums import dot
 
 GROUPS = "values", "scores", "whitened", "sizes", "radius", "products", "quadratic"
+MOST_PAIRS = 256  # Of a column of x with one of y, to be tried on their own.
 _MOST_MULTIPLIED = 12  # The columns whose products are features.
 _MOST_CROSSED = 8  # The leading components whose products are features.
 _EMPTY = 1e-10
@@ -35,20 +34,14 @@ class Group(NamedTuple):
     """How much one of them does, on average."""
 
 
-@dataclass(frozen=True)
-class Vector:
+class Vector(NamedTuple):
     """The features of one view."""
 
-    view: Array
     dim: int
     groups: tuple[Group, ...]
     """In the order of `GROUPS`."""
-    component: Features
-    """The features of the first principal component."""
-
-    @cached_property
-    def columns(self) -> Features:
-        return features_of(self.view.T)
+    columns: Features
+    """Those of the first principal component, and then of each column if there are few."""
 
 
 def vector_of(view: Array) -> Vector:
@@ -69,7 +62,8 @@ def vector_of(view: Array) -> Vector:
     groups = values, scores, whitened, sizes, radius, products, quadratic
     # Rounded, so that rows which are equal stay tied.
     component = whitened.features[:1].sum(axis=0).round(9) if dim > 1 else view[:, 0]
-    return Vector(view, dim, groups, features_of(component[None]))
+    columns = np.vstack([component, view.T[: dim * (dim <= MOST_PAIRS)]])
+    return Vector(dim, groups, features_of(columns))
 
 
 def _group(rows: Array) -> Group:

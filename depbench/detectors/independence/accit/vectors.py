@@ -11,13 +11,11 @@ from depbench.detectors.independence.accit.bayes_factors import (
     bayes_constants,
     log_bayes_factor,
 )
-from depbench.detectors.independence.accit.column_features import Features
 from depbench.detectors.independence.accit.columns import evidence
-from depbench.detectors.independence.accit.vector_features import GROUPS, Group, Vector
+from depbench.detectors.independence.accit.vector_features import GROUPS, MOST_PAIRS, Group, Vector
 from depbench.numerics.jit import kernel
 from depbench.numerics.sums import dot, log_sum_exp
 
-MOST_PAIRS = 256  # Of a column of x with one of y, to be tried on their own.
 _FEW_PRODUCTS = 40  # For so few, BLAS spends longer packing the features than multiplying them.
 
 _COLUMNS_WEIGHT, _COMPONENTS_WEIGHT = 0.22, 0.04
@@ -68,17 +66,14 @@ def terms(x: Vector, y: Vector, orders: Array) -> Array:
 
     That is `BLOCKS`, the first principal components, and each column of x with each of y.
     """
-    found = [joint_terms(x, y, orders)]
-    found.append(_pair_terms(x.component, y.component, orders, _COMPONENTS_WEIGHT))
-    if x.dim * y.dim <= MOST_PAIRS:
-        found.append(_pair_terms(x.columns, y.columns, orders, _COLUMNS_WEIGHT))
-    return np.hstack(found)
-
-
-def _pair_terms(x: Features, y: Features, orders: Array, weight: float) -> Array:
-    left, right = np.indices((len(x.bases), len(y.bases))).reshape(2, -1).repeat(len(orders), 1)
-    found = evidence(x, y, Pairs(left, right, orders, True)).reshape(-1, len(orders)).T
-    return as_terms(found, weight)
+    left, right = [0], [0]
+    if tried := x.dim * y.dim <= MOST_PAIRS:
+        left += sorted([*range(1, x.dim + 1)] * y.dim)
+        right += [*range(1, y.dim + 1)] * x.dim
+    pairs = Pairs(np.repeat(left, len(orders)), np.repeat(right, len(orders)), orders, True)
+    found = evidence(x.columns, y.columns, pairs).reshape(-1, len(orders)).T
+    parts = [joint_terms(x, y, orders), as_terms(found[:, :1], _COMPONENTS_WEIGHT)]
+    return np.hstack([*parts, as_terms(found[:, 1:], _COLUMNS_WEIGHT)] if tried else parts)
 
 
 def as_terms(found: Array, weight: float) -> Array:
