@@ -60,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command, showing errors and warnings as one line each, and exit."""
     if arguments is None:  # In a process of our own.
         accept_any_text()
-        gc.set_threshold(50_000)  # Collecting garbage is a quarter of start-up.
+        gc.set_threshold(1_000_000)  # Collecting garbage would be a quarter of start-up.
         atexit.register(gc.freeze)
     try:
         with one_line_warnings():

@@ -51,7 +51,7 @@ def statistics(x: Mixed, y: Mixed, orders: Array) -> Array:
     terms = [vectors.joint_terms(x.vector, y.vector, orders) + math.log(1 - _COLUMNS_WEIGHT)]
     if count <= MOST_PAIRS:
         found = np.transpose([_evidence(a, b, orders) for a in x.columns for b in y.columns])
-        terms.append(vectors.as_terms(found, _COLUMNS_WEIGHT))
+        terms.append(vectors.as_log_bayes_factors(found) + math.log(_COLUMNS_WEIGHT / count))
     return pool_terms(np.hstack(terms).T)
 
 

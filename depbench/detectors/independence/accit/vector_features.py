@@ -111,18 +111,19 @@ def _standardise(rows: Array) -> tuple[int, float, float, float]:
     n, count, alone = rows.shape[1], 0, 0.0
     excess = np.zeros(n)
     for k in range(len(rows)):
-        row, unit, total = rows[k], rows[count], 0.0
+        mean, variance = 0.0, 0.0
         for i in range(n):
-            total += row[i]
+            mean += rows[k, i] * (1 / n)
         for i in range(n):
-            row[i] -= total / n
-        deviation = math.sqrt(dot(row, row) / n)
-        if deviation > _EMPTY:
+            variance += (rows[k, i] - mean) ** 2 * (1 / n)
+        if variance > _EMPTY**2:
+            scale = 1 / math.sqrt(variance)
             for i in range(n):
-                unit[i] = row[i] / deviation
-            for i in range(n):
-                excess[i] += unit[i] * unit[i] - 1
-                alone += (unit[i] * unit[i] - 1) ** 2
+                unit = rows[k, i] = (rows[k, i] - mean) * scale
+                excess[i] += unit * unit - 1
+                alone += (unit * unit - 1) ** 2
+            for i in range(n if count < k else 0):
+                rows[count, i] = rows[k, i]
             count += 1
     if count == 0:
         return 0, 0.0, 0.0, 0.0

@@ -1,6 +1,7 @@
 """accit for vectors: it tries pairs of single columns, and features of all columns at once."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -66,20 +67,25 @@ def terms(x: Vector, y: Vector, orders: Array) -> Array:
 
     That is `BLOCKS`, the first principal components, and each column of x with each of y.
     """
-    left, right = [0], [0]
-    if tried := x.dim * y.dim <= MOST_PAIRS:
-        left += sorted([*range(1, x.dim + 1)] * y.dim)
-        right += [*range(1, y.dim + 1)] * x.dim
-    pairs = Pairs(np.repeat(left, len(orders)), np.repeat(right, len(orders)), orders, True)
+    left, right, log_weights = _tried_pairs(x.dim, y.dim)
+    pairs = Pairs(left.repeat(len(orders)), right.repeat(len(orders)), orders, True)
     found = evidence(x.columns, y.columns, pairs).reshape(-1, len(orders)).T
-    parts = [joint_terms(x, y, orders), as_terms(found[:, :1], _COMPONENTS_WEIGHT)]
-    return np.hstack([*parts, as_terms(found[:, 1:], _COLUMNS_WEIGHT)] if tried else parts)
+    return np.hstack([joint_terms(x, y, orders), as_log_bayes_factors(found) + log_weights])
 
 
-def as_terms(found: Array, weight: float) -> Array:
-    """Turn statistics, a column for each pair of columns, into terms that share this weight."""
-    with np.errstate(divide="ignore"):  # Undoes the ln(1 + ...), which is 0 for a constant.
-        return found + np.log(-np.expm1(-found)) + math.log(weight / found.shape[1])
+@lru_cache(maxsize=16)
+def _tried_pairs(x_dim: int, y_dim: int) -> tuple[Array, Array, Array]:
+    """Their places among each side's `Vector.columns`, and their log weights."""
+    count = x_dim * y_dim
+    left, right = np.divmod(np.arange(count if count <= MOST_PAIRS else 0), y_dim)
+    weights = np.r_[_COMPONENTS_WEIGHT, np.full(len(left), _COLUMNS_WEIGHT / count)]
+    return np.r_[0, left + 1], np.r_[0, right + 1], np.log(weights)
+
+
+def as_log_bayes_factors(statistics: Array) -> Array:
+    """Undo the ln(1 + ...), which is 0 for a constant."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(statistics + np.log(-np.expm1(-statistics)))
 
 
 def joint_terms(x: Vector, y: Vector, orders: Array) -> Array:
