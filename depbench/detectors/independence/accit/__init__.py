@@ -80,4 +80,4 @@ def accit(x: _Views, y: _Views, pairs: Pairs) -> Array:
         scored = [mixed.statistics(x.mixed(a), y.mixed(b), each.copy()) for a, b, each in jobs]
         return np.concatenate(scored)
     found = (vectors.terms(x.vector(a), y.vector(b), each.copy()) for a, b, each in jobs)
-    return np.concatenate([pool_terms(each.T) for each in found])
+    return pool_terms(np.concatenate([*found]))

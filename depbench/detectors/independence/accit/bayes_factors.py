@@ -8,33 +8,34 @@ import numpy as np
 from depbench.core.validation import Array
 from depbench.detectors.independence.accit.blocks import LEADING, PEAK, prior
 from depbench.detectors.independence.accit.column_features import Features
-from depbench.detectors.independence.accit.families import TRAITS
 from depbench.numerics.jit import interpreted, kernel
 
 
 def pooled(x: Features, y: Features, left: Array, right: Array, measures: Array) -> Array:
     """Return ln(1 + the Bayes factor averaged over the prior) for each pair of columns.
 
-    ``measures`` has a column for each pair and a row for each block, and is overwritten. Any
-    further rows hold terms that are ready.
+    ``measures`` has a column for each pair and a row for each block. Any further rows hold terms
+    that are ready.
     """
     if (left == left[0]).all() and (right == right[0]).all():  # Permutations share the rest.
         left, right = left[:1], right[:1]
-    slopes = prior(x.n).slopes
-    logs = slopes[:, 1 : 1 + TRAITS] @ x.traits[left].T + slopes[:, -TRAITS:] @ y.traits[right].T
-    logs += slopes[:, :1]
-    logs -= np.log(np.exp(logs).sum(axis=0))
-    measures[: len(logs)] = logs + log_bayes_factors(x, y, left, right, measures[: len(logs)])
-    return pool_terms(measures)
+    # Each pair has its own product and sums, so that its last digit does not depend on the batch.
+    traits, slopes = np.hstack([x.traits[left], y.traits[right]]), prior(x.n).slopes
+    logs = (traits[:, None] @ slopes[:, 1:].T)[:, 0] + slopes[:, 0]
+    logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
+    terms, count = np.empty(measures.shape[::-1]), len(slopes)
+    np.add(log_bayes_factors(x, y, left, right, measures[:count]).T, logs, terms[:, :count])
+    terms[:, count:] = measures[count:].T
+    return pool_terms(terms)
 
 
 def pool_terms(terms: Array) -> Array:
-    """Return ln(1 + the sum of exp(terms)) down each column: 0 when there is no evidence at all.
+    """Return ln(1 + the sum of exp(terms)) for each row: 0 when there is no evidence at all.
 
     A term is ln(weight × Bayes factor).
     """
-    largest = terms.max(axis=0, initial=0.0)
-    total = np.exp(terms - largest).sum(axis=0)
+    largest = terms.max(axis=1, initial=0.0)
+    total = np.exp(terms - largest[:, None]).sum(axis=1)
     return np.asarray(largest + np.log1p(total + np.expm1(-largest)))
 
 

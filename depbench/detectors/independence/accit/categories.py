@@ -88,7 +88,7 @@ def _grouping(levels: Array, pooled: Array, weight: float) -> Grouping:
 
 
 def _pooled(terms: list[Array]) -> Array:
-    return pool_terms(np.hstack(terms).T)
+    return pool_terms(np.hstack(terms))
 
 
 @kernel(fastmath={"reassoc", "contract"})

@@ -52,7 +52,7 @@ def statistics(x: Mixed, y: Mixed, orders: Array) -> Array:
     if count <= MOST_PAIRS:
         found = np.transpose([_evidence(a, b, orders) for a in x.columns for b in y.columns])
         terms.append(vectors.as_log_bayes_factors(found) + math.log(_COLUMNS_WEIGHT / count))
-    return pool_terms(np.hstack(terms).T)
+    return pool_terms(np.hstack(terms))
 
 
 def _evidence(x: Category | Features, y: Category | Features, orders: Array) -> Array:

@@ -23,3 +23,14 @@ def test_all_pairs_at_once_have_the_statistics_of_single_pairs(n):
     alone = [accit.score(x, y, Pairs.of(left[[k]], right[[k]], n))[0] for k in range(700)]
     at_once = grid_evidence(x.columns, y.columns, Pairs.of(left, right, n))
     assert at_once == pytest.approx(alone, rel=1e-9, abs=1e-9)
+
+
+@pytest.mark.parametrize("n", [37, 300])
+def test_a_trial_has_the_same_last_digit_in_any_batch(n):
+    views = awkward_columns(n, np.random.default_rng(n))
+
+    def scores(trials):
+        x, y = accit.prepared(views[trials]), accit.prepared(views[::-1][trials])
+        return accit.score(x, y, Pairs.of(range(len(trials)), range(len(trials)), n)).tolist()
+
+    assert scores(range(30)) == [scores([k])[0] for k in range(30)]
