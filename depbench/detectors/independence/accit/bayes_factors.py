@@ -84,7 +84,7 @@ def bayes_constants(
     that inflates the block's variance, which the product of the two sides' ``unevenness`` gives.
     """
     fewer, free = min(first, second), 1 - max(first, second) / (n - 1)
-    if fewer == 0 or free <= 0:  # The fit is the same for every order of the rows.
+    if fewer == 0 or free < 1e-9:  # The fit is the same for every order of the rows.
         return 0.0, 0.0, -np.inf
     entries = first * second
     g = (4 + 2.5 * math.sqrt(2 * entries / max(free, 0.05))) / entries

@@ -67,7 +67,8 @@ def correlations(x: Features, y: Features, pairs: Pairs) -> Array:
     table = np.zeros((LEVELS, LEVELS))
     _paired(sides[0], sides[1], pairs[:3], paired, (*bases, *work, table), responses, found)
     parts = found[width**2 :].reshape(2, features + 1, 2, count)
-    for own, columns, run, sums, out in zip((x, y), pairs, runs, responses, parts, strict=False):
+    jobs = zip((x, y), (pairs.left, pairs.right), runs, responses, parts, strict=True)
+    for own, columns, run, sums, out in jobs:
         work = np.zeros((LEVELS, 2 * run)), np.empty((features + 1, 2 * run))
         lanes = columns.argsort(kind="stable").view(np.uint64)
         _with_responses(own.bases, own.levels.sizes, x.n, columns, lanes, sums, work, out)

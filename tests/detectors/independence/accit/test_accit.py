@@ -194,3 +194,8 @@ def test_a_constant_or_duplicated_column_does_no_harm():
     wide = np.hstack([x, x, np.ones_like(x)])
     assert db.independence_test(wide, x + noise, "accit", rng=0).pvalue == 0.001
     assert accit(np.ones((60, 20)), wide) == 0
+
+
+@pytest.mark.parametrize("rounding", [-1e-15, 0.0, 1e-15])
+def test_features_that_fit_any_order_of_the_rows_give_no_evidence(rounding):
+    assert bayes_constants(2.0 + rounding, 1.0, 3, 0.0)[2] == -np.inf
