@@ -43,10 +43,12 @@ class Roc:
         found = np.take_along_axis(self._ascending, np.maximum(place, 0)[..., None], -1)[..., 0]
         return np.where(place < 0, np.nan, found)
 
+    def _rank(self, level: Array | float) -> Array:
+        return np.maximum(np.ceil(np.nan_to_num(level * self.null_count) - 1e-9).astype(int) - 1, 0)
+
     def threshold(self, level: Array | float) -> Array:
         """The null statistic that has a share ``level`` of them at or above it."""
-        rank = np.ceil(np.nan_to_num(level * self.null_count) - 1e-9).astype(int)
-        return self._largest(np.maximum(rank - 1, 0))
+        return self._largest(self._rank(level))
 
     def power(self, level: Array | float) -> Array:
         threshold, fraction = self._test(level)
@@ -55,7 +57,13 @@ class Roc:
 
     def _test(self, level: Array | float) -> tuple[Array, Array]:
         """The threshold, and the chance of rejecting a statistic that equals it."""
-        above, tied = _above_and_tied(self.null, threshold := self.threshold(level))
+        rank = self._rank(level)
+        threshold, above, tied = self._largest(rank), np.array(rank), np.ones(rank.shape, int)
+        # The rank says it all, unless the statistic beside the threshold is equal or missing.
+        alone = (self._largest(rank + 1) < threshold) & (
+            self._largest(np.maximum(rank - 1, 0)) > threshold
+        )
+        above[~alone], tied[~alone] = _above_and_tied(self.null[~alone], threshold[~alone])
         fraction = np.clip((level * self.null_count - above) / tied, 0, 1)
         return threshold, np.where(tied == 0, np.nan, fraction)
 

@@ -80,3 +80,10 @@ def test_many_dots_are_an_image_on_a_page_but_never_in_a_file(dots, images):
     chart.panels()[0].scatter(range(dots), range(dots))
     assert to_svg(chart).count("<image") == images
     assert b"<image" not in chart.to_bytes("svg")
+
+
+@pytest.mark.parametrize("options", [{}, {"size": "column"}, {"view": "heat_map"}])
+def test_texts_that_were_measured_before_stand_where_matplotlib_puts_them(studied, options):
+    own = "module://depbench.views.drawing.svg_backend"
+    usual, *cached = (studied.plot(**options).to_bytes("svg", backend=k) for k in (None, own, own))
+    assert cached == [usual, usual]

@@ -9,6 +9,7 @@ from depbench.core.records import Status
 from depbench.core.score import Score, Trials
 from depbench.core.task import HYPOTHESES, Board, Task
 from depbench.core.validation import Array
+from depbench.results.masks import count_true, has_status, is_finished
 from depbench.results.roc import Roc
 from depbench.tasks.independence import checks
 from depbench.tasks.table_rows import Subsampling
@@ -16,10 +17,12 @@ from depbench.tasks.table_rows import Subsampling
 
 def _has_pvalues(trials: Trials) -> Array:
     """The trials that were to get a p-value: all, none, or a grid point's first null ones."""
-    without = (trials.status == Status.OK) & np.isnan(trials.pvalue)
+    tested = np.isfinite(trials.pvalue).any((-2, -1), keepdims=True)
+    if not tested.any():
+        return tested
+    without = has_status(trials.status, Status.OK) & np.isnan(trials.pvalue)
     first_null = trials.null & ~np.logical_or.accumulate(without, axis=-1)
-    chosen = first_null | ~without.any((-2, -1), keepdims=True)
-    return chosen & np.isfinite(trials.pvalue).any((-2, -1), keepdims=True)
+    return tested & (first_null | ~without.any((-2, -1), keepdims=True))
 
 
 _proportion = partial(Score, better="higher", bounds=(0, 1))
@@ -35,7 +38,7 @@ _POWER = _proportion(
     "Size-adjusted power",
     at_level=True,
     # The largest of N null statistics is exceeded with chance 1 / (N + 1).
-    finest_level=lambda k: 1 / (1 + ((k.status != Status.PENDING) & k.null).sum((-2, -1))),
+    finest_level=lambda k: 1 / (1 + count_true(is_finished(k.status) & k.null, 2)),
     target=0.8,
     estimate=lambda trials: Roc(trials).estimate(trials.level),
     influence=lambda trials: Roc(trials).power_influence(trials.level),

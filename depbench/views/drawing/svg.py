@@ -18,6 +18,7 @@ from depbench.support.wording import plain
 from depbench.views.drawing.chart import Chart, Target
 from depbench.views.drawing.style import INK, MOST_VECTOR_POINTS
 
+_BACKEND = "module://depbench.views.drawing.svg_backend"
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _REACH = 6  # Points around a marker within which the pointer finds it.
 # Few browsers have the type of figures for print, and Times is as narrow.
@@ -39,7 +40,7 @@ def to_svg(chart: Chart) -> str:
     It has no style rule and no id in common with any other, so a page can hold many.
     """
     with _dots_as_pixels(chart):
-        root = ElementTree.fromstring(chart.to_bytes("svg", transparent=True))
+        root = ElementTree.fromstring(chart.to_bytes("svg", transparent=True, backend=_BACKEND))
     prefix = f"c{uuid.uuid4().hex[:8]}"
     for element in list(root.iter()):
         _localise(element, prefix, chart)
