@@ -13,10 +13,9 @@ from depbench.resampling.prefilter.boundaries import hidden_groups
 from depbench.resampling.prefilter.memory import both_remember, either_remembers
 from depbench.resampling.prefilter.whitening import flattened, logarithms, residuals
 from depbench.resampling.pvalue import is_constant
+from depbench.resampling.series.innovations import FEWEST_ROWS
 from depbench.resampling.shuffle import IF_INDEPENDENT, INDEPENDENT_ROWS
 
-FEWEST_ROWS = 20
-"""Of a series."""
 FEWEST_GROUPS = 10
 """For their means to be compared."""
 _LONG_STEP = 1.5

@@ -17,7 +17,7 @@ from depbench.tasks.table_rows import Subsampling
 
 def _has_pvalues(trials: Trials) -> Array:
     """The trials that were to get a p-value: all, none, or a grid point's first null ones."""
-    tested = np.isfinite(trials.pvalue).any((-2, -1), keepdims=True)
+    tested = np.asarray(np.isfinite(trials.pvalue).any((-2, -1), keepdims=True))
     if not tested.any():
         return tested
     without = has_status(trials.status, Status.OK) & np.isnan(trials.pvalue)

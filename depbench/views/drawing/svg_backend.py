@@ -22,9 +22,12 @@ class FigureCanvas(FigureCanvasSVG):
     """It serves only under `styled`, where a font's name has one meaning."""
 
     def print_svg(self, filename: Any, *, metadata: Any = None, **_: Any) -> None:
-        inches, dpi = self.figure.get_size_inches(), self.figure.dpi
+        (width, height), dpi = self.figure.get_size_inches(), self.figure.dpi
         self.figure.set_dpi(_POINTS_PER_INCH)
         writer = codecs.getwriter("utf-8")(filename)
-        shapes = _Renderer(*inches * _POINTS_PER_INCH, writer, image_dpi=dpi, metadata=metadata)
-        self.figure.draw(MixedModeRenderer(self.figure, *inches, dpi, shapes))
+        across, down = width * _POINTS_PER_INCH, height * _POINTS_PER_INCH
+        shapes = _Renderer(across, down, writer, image_dpi=dpi, metadata=metadata)
+        # It passes for a renderer by delegation, which the stubs do not know.
+        renderer: Any = MixedModeRenderer(self.figure, width, height, dpi, shapes)
+        self.figure.draw(renderer)
         shapes.finalize()
