@@ -1,7 +1,7 @@
 """The dcor package's distance correlation."""
 
 import depbench as db
-from depbench_adapters.peers import OFFSETS, Array, sorts
+from depbench_adapters.peers import OFFSETS, Array, compiled_once, sorts
 
 
 @db.detector(
@@ -14,7 +14,8 @@ def distance_correlation(x: Array, y: Array) -> float:
     Single columns take the package's fastest O(n log n) method. Vectors need n × n memory, and are
     limited to 4,000 rows.
     """
-    import dcor
+    with compiled_once("dcor"):
+        import dcor
 
     if sorts("dcor.dcor", x, y):
         return float(dcor.distance_correlation(x.flatten(), y.flatten(), method="mergesort"))

@@ -1,7 +1,8 @@
 """What the adapters share."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ Array = NDArray[Any]
 MATRIX_ROWS = 4_000
 """The most rows for a peer that holds n × n matrices: about ten, of 128 MB each."""
 OFFSETS = {"units": "The peer does not centre the data, so a large offset costs it every digit."}
+_COMPILING_SECONDS = 300  # Then the other process is taken to be stuck.
 
 
 def sorts(name: str, x: Array, y: Array) -> bool:
@@ -37,3 +39,27 @@ def from_extra(extra: str) -> Iterator[None]:
         raise db.NotApplicable(
             f'This needs the extra {extra}: pip install ".[{extra}]" in the folder of depbench.'
         ) from error
+
+
+@contextmanager
+def compiled_once(peer: str) -> Iterator[None]:
+    """Let one process finish this block's import of a peer before the others begin theirs.
+
+    A peer that compiles as it is imported fills numba's cache, and two processes that do so at once
+    can crash. Those that waited find the cache full, so they need not take turns.
+    """
+    with ExitStack() as held:
+        if peer not in sys.modules:
+            import filelock
+            import platformdirs
+
+            folder = platformdirs.user_cache_path("depbench")
+            lock = filelock.FileLock(folder / f"{peer}.lock")
+            with suppress(OSError, NotImplementedError):  # No lock is no reason to fail.
+                folder.mkdir(parents=True, exist_ok=True)
+                try:
+                    held.enter_context(lock.acquire(timeout=0))
+                except filelock.Timeout:
+                    lock.acquire(timeout=_COMPILING_SECONDS)
+                    lock.release()
+        yield

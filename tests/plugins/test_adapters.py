@@ -3,10 +3,10 @@
 import sys
 from dataclasses import replace
 
-import dcor
 import hyppo
 import numpy as np
 import pytest
+from depbench_adapters.peers import compiled_once
 from hyppo import independence, tools
 
 import depbench as db
@@ -44,6 +44,9 @@ def test_each_waiver_is_needed(detector, name):
 
 @pytest.mark.parametrize("dim", [1, 3])
 def test_statistics_and_pvalues_are_the_peers(dim):
+    with compiled_once("dcor"):
+        import dcor
+
     x, y = np.random.default_rng(0).normal(size=(2, 40, dim))
     y += x**2
     for name, test in {

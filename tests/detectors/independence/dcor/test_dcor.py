@@ -1,6 +1,7 @@
 import mpmath
 import numpy as np
 import pytest
+from depbench_adapters.peers import compiled_once
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -34,7 +35,8 @@ def test_dcor_matches_reference_values(base):
 
 @pytest.mark.parametrize("shape", [(50,), (700,), (120, 6)])
 def test_dcor_matches_the_dcor_package(shape):
-    import dcor as package
+    with compiled_once("dcor"):
+        import dcor as package
 
     x, noise = np.random.default_rng(0).standard_t(3, size=(2, *shape))
     y = np.abs(x) + noise
