@@ -33,6 +33,7 @@ def test_dcor_matches_reference_values(base):
     assert dcor(x, y, bias_corrected=True) == pytest.approx(0.479137, abs=5e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(50,), (700,), (120, 6)])
 def test_dcor_matches_the_dcor_package(shape):
     with compiled_once("dcor"):
