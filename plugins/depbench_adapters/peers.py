@@ -48,18 +48,20 @@ def compiled_once(peer: str) -> Iterator[None]:
     A peer that compiles as it is imported fills numba's cache, and two processes that do so at once
     can crash. Those that waited find the cache full, so they need not take turns.
     """
-    with ExitStack() as held:
-        if peer not in sys.modules:
-            import filelock
-            import platformdirs
+    if peer in sys.modules:  # Every timed call comes this way.
+        yield
+        return
+    import filelock
+    import platformdirs
 
-            folder = platformdirs.user_cache_path("depbench")
-            lock = filelock.FileLock(folder / f"{peer}.lock")
-            with suppress(OSError, NotImplementedError):  # No lock is no reason to fail.
-                folder.mkdir(parents=True, exist_ok=True)
-                try:
-                    held.enter_context(lock.acquire(timeout=0))
-                except filelock.Timeout:
-                    lock.acquire(timeout=_COMPILING_SECONDS)
-                    lock.release()
+    folder = platformdirs.user_cache_path("depbench")
+    lock = filelock.FileLock(folder / f"{peer}.lock")
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):  # No lock is no reason to fail.
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                held.enter_context(lock.acquire(timeout=0))
+            except filelock.Timeout:
+                lock.acquire(timeout=_COMPILING_SECONDS)
+                lock.release()
         yield
